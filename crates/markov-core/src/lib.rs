@@ -1,1 +1,20 @@
 #![doc = include_str!("../README.md")]
+
+mod alphabet;
+#[cfg(feature = "chain")]
+pub mod chain;
+mod distribution;
+pub mod handwritten;
+pub mod hmm;
+mod ids;
+pub mod io;
+mod log_prob;
+pub mod model_file;
+mod random;
+pub mod trellis;
+
+pub use alphabet::{Alphabet, AlphabetError};
+pub use distribution::{Distribution, DistributionError, Normalization, normalize};
+pub use ids::{StateId, SymbolId};
+pub use log_prob::LogProb;
+pub use random::{Generator, generator};

@@ -1,0 +1,1 @@
+//! Visible Markov chains.

@@ -1,0 +1,1 @@
+//! Inference for every form of hidden Markov model.

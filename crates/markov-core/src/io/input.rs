@@ -1,0 +1,352 @@
+//! Text, by the line or by the block.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::Path;
+use std::sync::Arc;
+
+use encoding_rs::{Encoding, UTF_8};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
+
+use super::{Cause, FileError};
+
+/// The most bytes that one line, or one record of several lines, may hold.
+pub const MAX_RECORD_BYTES: usize = 256 << 20;
+
+/// Large enough to hide the cost of a read and of a hand-over between threads, and small enough
+/// to stay in the second-level cache.
+const READ_BYTES: usize = 128 << 10;
+
+const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b];
+
+type Bytes<'a> = Box<dyn BufRead + Send + 'a>;
+
+/// A named stream of text. It may be gzipped, and may start with a byte-order mark for UTF-8 or
+/// UTF-16. Bytes that are not valid are an error at their line, after the text before them.
+///
+/// ```
+/// use markov_core::io::Input;
+///
+/// let mut input = Input::from_text("notes.txt", "\u{feff}one\r\ntwo");
+/// assert_eq!(input.next_line()?.unwrap().text, "one");
+/// let line = input.next_line()?.unwrap();
+/// assert_eq!(line.error("too late").to_string(), "notes.txt:2: too late");
+/// assert!(input.next_line()?.is_none());
+/// # Ok::<(), markov_core::io::FileError>(())
+/// ```
+pub struct Input<'a> {
+    name: Arc<str>,
+    bytes: Bytes<'a>,
+    /// The encoding, unless it is UTF-8.
+    transcoded: Option<&'static Encoding>,
+    /// The start of a character that the last read cut in two.
+    partial: Vec<u8>,
+    /// Text that has been read; all before `start` has been handed out.
+    text: String,
+    start: usize,
+    /// The number of the line at `start`.
+    line: u64,
+    /// The fault that ends `text`, held back until the text before it is used up.
+    fault: Option<String>,
+}
+
+/// One line, without its LF or CRLF.
+#[derive(Clone, Copy, Debug)]
+pub struct Line<'a> {
+    /// The name of the file.
+    pub source: &'a str,
+    /// The line's number, from 1.
+    pub number: u64,
+    /// The line.
+    pub text: &'a str,
+}
+
+/// A run of whole records, line ends included, which another thread can work on.
+#[derive(Clone, Debug, Default)]
+pub struct Block {
+    /// The name of the file.
+    pub source: Arc<str>,
+    /// The number of the line on which the text starts, from 1.
+    pub first_line: u64,
+    /// The records.
+    pub text: String,
+}
+
+impl Input<'static> {
+    /// Opens a file. `encoding` applies if it has no byte-order mark, and `None` is UTF-8.
+    ///
+    /// # Errors
+    ///
+    /// The file cannot be read.
+    pub fn open(
+        path: impl AsRef<Path>,
+        encoding: Option<&'static Encoding>,
+    ) -> Result<Self, FileError> {
+        let name = path.as_ref().display().to_string();
+        let file = File::open(path).map_err(|error| FileError::new(&name, error))?;
+        Self::new(&name, file, encoding)
+    }
+}
+
+impl<'a> Input<'a> {
+    /// Reads from any stream, which errors will call `name`. Waits for its first bytes.
+    ///
+    /// # Errors
+    ///
+    /// The stream cannot be read.
+    pub fn new(
+        name: &str,
+        reader: impl Read + Send + 'a,
+        encoding: Option<&'static Encoding>,
+    ) -> Result<Self, FileError> {
+        let failed = |error: io::Error| FileError::new(name, error);
+        let mut bytes = buffered(reader);
+        if bytes.fill_buf().map_err(failed)?.starts_with(GZIP_MAGIC) {
+            bytes = buffered(flate2::bufread::MultiGzDecoder::new(bytes));
+        }
+        let start = bytes.fill_buf().map_err(failed)?;
+        if start.is_empty() {
+            // A terminal reports its end only once.
+            return Ok(Self::from_text(name, ""));
+        }
+        let encoding = Encoding::for_bom(start).map(|(marked, _)| marked).or(encoding);
+        let transcoded = encoding.filter(|&encoding| encoding != UTF_8);
+        if encoding.is_some() {
+            let mut decoder = DecodeReaderBytesBuilder::new();
+            decoder.encoding(transcoded).utf8_passthru(true).strip_bom(true);
+            bytes = buffered(decoder.build(bytes));
+        }
+        Ok(Self::of_utf8(name, bytes, transcoded))
+    }
+
+    /// Reads text that is already in memory.
+    pub fn from_text(name: &str, text: &'a str) -> Self {
+        let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+        Self::of_utf8(name, Box::new(text.as_bytes()), None)
+    }
+
+    fn of_utf8(name: &str, bytes: Bytes<'a>, transcoded: Option<&'static Encoding>) -> Self {
+        let (partial, text) = Default::default();
+        Self { name: name.into(), bytes, transcoded, partial, text, start: 0, line: 1, fault: None }
+    }
+
+    /// The name that errors give.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// An error of the file as a whole.
+    pub fn error(&self, cause: impl Into<Cause>) -> FileError {
+        FileError::new(&self.name, cause)
+    }
+
+    /// The text that comes next, without using it up: what one read brings, and empty only at
+    /// the end.
+    ///
+    /// # Errors
+    ///
+    /// As for [`next_line`](Self::next_line).
+    pub fn peek(&mut self) -> Result<&str, FileError> {
+        while self.start == self.text.len() && self.read_more()? {}
+        Ok(&self.text[self.start..])
+    }
+
+    /// The next line, or `None` at the end.
+    ///
+    /// # Errors
+    ///
+    /// Reading fails, the bytes are not text, or the line is over [`MAX_RECORD_BYTES`].
+    #[inline]
+    pub fn next_line(&mut self) -> Result<Option<Line<'_>>, FileError> {
+        let first_newline = |text: &str, searched: usize| {
+            memchr::memchr(b'\n', &text.as_bytes()[searched..]).map(|at| searched + at + 1)
+        };
+        let Some(length) = self.next_length(first_newline)? else { return Ok(None) };
+        let (number, text) = (self.line, &self.text[self.start..self.start + length]);
+        self.start += length;
+        self.line += 1;
+        Ok(Some(Line { source: &self.name, number, text: without_line_end(text) }))
+    }
+
+    /// Fills `block` with the whole records that have arrived, waiting only if there are none.
+    /// Returns `false` at the end.
+    ///
+    /// `cut(text, searched)` gives the length of the whole records at the start of `text`, if
+    /// there are any; [`after_last_newline`] does that for lines. It has already been shown the
+    /// first `searched` bytes, and must not scan them again if long records are to take linear
+    /// time. Whatever is left at the end of the input is the last record.
+    ///
+    /// # Errors
+    ///
+    /// As for [`next_line`](Self::next_line).
+    pub fn next_block(
+        &mut self,
+        block: &mut Block,
+        cut: impl FnMut(&str, usize) -> Option<usize>,
+    ) -> Result<bool, FileError> {
+        let Some(length) = self.next_length(cut)? else { return Ok(false) };
+        // Trading buffers copies only the unfinished record.
+        let end = self.start + length;
+        std::mem::swap(&mut self.text, &mut block.text);
+        self.text.clear();
+        self.text.push_str(&block.text[end..]);
+        block.text.truncate(end);
+        block.text.drain(..std::mem::take(&mut self.start));
+        block.source = Arc::clone(&self.name);
+        block.first_line = self.line;
+        self.line += newlines(&block.text);
+        Ok(true)
+    }
+
+    /// All the remaining text.
+    ///
+    /// # Errors
+    ///
+    /// As for [`next_line`](Self::next_line), with the whole text as one record.
+    pub fn read_to_string(&mut self) -> Result<String, FileError> {
+        let mut block = Block::default();
+        self.next_block(&mut block, |_, _| None)?;
+        Ok(block.text)
+    }
+
+    #[inline]
+    fn next_length(
+        &mut self,
+        mut cut: impl FnMut(&str, usize) -> Option<usize>,
+    ) -> Result<Option<usize>, FileError> {
+        let mut searched = 0;
+        loop {
+            let waiting = &self.text[self.start..];
+            if waiting.len() > searched
+                && let Some(length @ 1..) = cut(waiting, searched)
+            {
+                return Ok(Some(length));
+            }
+            searched = waiting.len();
+            if searched > MAX_RECORD_BYTES {
+                let cause = format!("a record is over the limit of {} MiB", MAX_RECORD_BYTES >> 20);
+                return Err(FileError::at(&self.name, self.line, cause));
+            }
+            if !self.read_more()? {
+                return Ok((searched > 0).then_some(searched));
+            }
+        }
+    }
+
+    /// Appends what one read brings to `text`. Returns `false` at the end.
+    fn read_more(&mut self) -> Result<bool, FileError> {
+        self.text.drain(..std::mem::take(&mut self.start));
+        if let Some(fault) = &self.fault {
+            return Err(FileError::at(&self.name, self.line + newlines(&self.text), &**fault));
+        }
+        let arrived = match self.bytes.fill_buf() {
+            Ok(arrived) => arrived,
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => return Ok(true),
+            Err(error) => {
+                return Err(FileError::at(&self.name, self.line + newlines(&self.text), error));
+            }
+        };
+        if arrived.is_empty() && self.partial.is_empty() {
+            self.bytes = Box::new(io::empty());
+            return Ok(false);
+        }
+        let taken = arrived.len().min(READ_BYTES);
+        let joined;
+        let bytes = if self.partial.is_empty() {
+            &arrived[..taken]
+        } else {
+            joined = [&std::mem::take(&mut self.partial), &arrived[..taken]].concat();
+            &joined
+        };
+        let valid = simdutf8::compat::from_utf8(bytes).unwrap_or_else(|error| {
+            let (valid, rest) = bytes.split_at(error.valid_up_to());
+            match error.error_len() {
+                None if taken > 0 => self.partial.extend(rest),
+                _ => self.fault = Some(not_text(&format!("byte {:#04x} is not UTF-8", rest[0]))),
+            }
+            simdutf8::basic::from_utf8(valid).unwrap_or_default()
+        });
+        let fault = first_fault(valid, self.transcoded);
+        self.text.push_str(&valid[..fault.as_ref().map_or(valid.len(), |&(at, _)| at)]);
+        self.fault = fault.map(|(_, fault)| fault).or(self.fault.take());
+        self.bytes.consume(taken);
+        Ok(true)
+    }
+}
+
+/// Finds what is well-formed UTF-8 and yet a sign of the wrong encoding: a NUL, as in UTF-16
+/// without its mark, or the character that a decoder leaves in place of bad bytes.
+fn first_fault(text: &str, transcoded: Option<&'static Encoding>) -> Option<(usize, String)> {
+    let nul = memchr::memchr(0, text.as_bytes()).map(|at| (at, not_text("a NUL byte is not text")));
+    let replaced = transcoded.and_then(|encoding| {
+        let at = text.find(char::REPLACEMENT_CHARACTER)?;
+        Some((at, not_text(&format!("the bytes are not valid {}", encoding.name()))))
+    });
+    nul.into_iter().chain(replaced).min()
+}
+
+fn not_text(fault: &str) -> String {
+    format!("{fault}; name the file's encoding with --encoding, such as latin1 or utf-16le")
+}
+
+fn buffered<'a>(reader: impl Read + Send + 'a) -> Bytes<'a> {
+    Box::new(BufReader::with_capacity(READ_BYTES, reader))
+}
+
+fn newlines(text: &str) -> u64 {
+    memchr::memchr_iter(b'\n', text.as_bytes()).count() as u64
+}
+
+#[inline]
+fn without_line_end(line: &str) -> &str {
+    let line = line.strip_suffix('\n').unwrap_or(line);
+    line.strip_suffix('\r').unwrap_or(line)
+}
+
+/// The `cut` for [`Input::next_block`] when each line is a record.
+pub fn after_last_newline(text: &str, searched: usize) -> Option<usize> {
+    memchr::memrchr(b'\n', &text.as_bytes()[searched..]).map(|at| searched + at + 1)
+}
+
+/// `text` with its accents composed (Unicode NFC), so that names match however they were typed.
+///
+/// ```
+/// assert_eq!(markov_core::io::composed("cafe\u{301}"), "caf\u{e9}");
+/// ```
+#[inline]
+pub fn composed(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() || is_nfc_quick(text.chars()) == IsNormalized::Yes {
+        Cow::Borrowed(text)
+    } else {
+        Cow::Owned(text.nfc().collect())
+    }
+}
+
+impl Line<'_> {
+    /// An error at this line.
+    pub fn error(&self, cause: impl Into<Cause>) -> FileError {
+        FileError::at(self.source, self.number, cause)
+    }
+}
+
+impl Block {
+    /// The block's lines.
+    pub fn lines(&self) -> impl Iterator<Item = Line<'_>> {
+        let (mut rest, mut numbers) = (self.text.as_str(), self.first_line..);
+        std::iter::from_fn(move || {
+            let end = memchr::memchr(b'\n', rest.as_bytes()).map_or(rest.len(), |at| at + 1);
+            let line;
+            (line, rest) = rest.split_at(end);
+            let (number, text) = (numbers.next()?, without_line_end(line));
+            (end > 0).then_some(Line { source: &self.source, number, text })
+        })
+    }
+
+    /// An error at the line that holds byte `offset` of the text.
+    pub fn error_at(&self, offset: usize, cause: impl Into<Cause>) -> FileError {
+        let before = self.text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
+        FileError::at(&self.source, self.first_line + before as u64, cause)
+    }
+}

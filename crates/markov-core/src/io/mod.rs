@@ -1,0 +1,16 @@
+//! The one way in and out for text: every reader in the workspace takes an [`Input`], so gzip,
+//! byte-order marks, encodings, line limits and the places in error messages are settled here.
+
+mod atomic;
+mod error;
+mod input;
+mod name;
+mod ordered;
+
+pub use atomic::AtomicFile;
+pub use encoding_rs::Encoding;
+pub use error::{Cause, FileError};
+pub use input::{Block, Input, Line, MAX_RECORD_BYTES, after_last_newline, composed};
+pub use name::extension;
+pub(crate) use name::named_gzip;
+pub use ordered::map_in_order;

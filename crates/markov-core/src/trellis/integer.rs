@@ -1,0 +1,1 @@
+//! Best paths over small integer scores.

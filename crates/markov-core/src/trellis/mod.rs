@@ -1,0 +1,3 @@
+//! The trellis.
+
+pub mod integer;
