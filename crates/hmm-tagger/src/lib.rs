@@ -1,1 +1,4 @@
 #![doc = include_str!("../README.md")]
+
+mod crf;
+pub mod text;

@@ -1,2 +1,49 @@
-//! The command line.
-fn main() {}
+//! The `tagger-cli` binary: arguments, files, threads, progress and rendering. The algorithms
+//! are in the library crates.
+
+mod commands;
+mod context;
+mod draw;
+mod output;
+mod progress;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+use markov_core::io::FileError;
+
+use crate::commands::Command;
+use crate::context::Context;
+
+/// Tag parts of speech, and work with hidden Markov models, n-grams and Markov chains
+#[derive(Parser)]
+#[command(name = "tagger-cli", version, max_term_width = 100)]
+#[command(after_help = "Example:\n  echo \"Time flies like an arrow.\" | tagger-cli tag")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    context: Context,
+}
+
+fn main() -> ExitCode {
+    let Cli { command, context } = Cli::parse();
+    match context.start().and_then(|()| command.run(&context)) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            // With standard error gone too, the exit status is all that is left.
+            let _ = writeln!(io::stderr(), "error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+/// A reader such as `head` has all that it wants, which is no fault.
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.chain().any(|cause| {
+        let in_file = cause.downcast_ref().and_then(FileError::io_error);
+        in_file.or(cause.downcast_ref()).is_some_and(|io| io.kind() == io::ErrorKind::BrokenPipe)
+    })
+}

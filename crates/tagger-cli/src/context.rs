@@ -1,0 +1,85 @@
+//! The options that every command shares, and the inputs that they govern.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use markov_core::Generator;
+use markov_core::io::{Encoding, FileError, Input};
+use tracing::Level;
+
+const MAX_THREADS: i64 = 1024;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Common options")]
+pub(crate) struct Context {
+    /// Write results as JSON
+    #[arg(long, global = true)]
+    pub(crate) json: bool,
+    /// Use N threads; the results are the same for any N [default: all cores]
+    #[arg(long, global = true, value_name = "N")]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=MAX_THREADS))]
+    threads: Option<u16>,
+    /// Seed all random choices
+    #[arg(long, global = true, value_name = "N", default_value_t = 0)]
+    pub(crate) seed: u64,
+    /// Read text without a byte-order mark in this encoding, such as latin1 [default: utf-8]
+    #[arg(long, global = true, value_name = "NAME", value_parser = parse_encoding)]
+    pub(crate) encoding: Option<&'static Encoding>,
+    /// Log each stage to standard error; twice for more detail
+    #[arg(short, long, global = true, action = clap::ArgAction::Count)]
+    verbose: u8,
+}
+
+impl Context {
+    /// Sets up logging and threads.
+    pub(crate) fn start(&self) -> Result<()> {
+        let level = [Level::WARN, Level::DEBUG, Level::TRACE][usize::from(self.verbose.min(2))];
+        let log = tracing_subscriber::fmt().with_max_level(level).with_writer(io::stderr);
+        log.with_target(false).without_time().log_internal_errors(false).init();
+        // Left alone, rayon starts its threads only when a command needs them.
+        if let Some(threads) = self.threads {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.into());
+            pool.use_current_thread().build_global()?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn threads(&self) -> usize {
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        self.threads.map_or_else(cores, usize::from)
+    }
+
+    pub(crate) fn generator(&self) -> Generator {
+        markov_core::generator(self.seed)
+    }
+
+    /// Opens a text file, or standard input for `-`.
+    pub(crate) fn open(&self, path: &Path) -> Result<Input<'static>, FileError> {
+        if path == Path::new("-") {
+            Input::new("standard input", io::stdin(), self.encoding)
+        } else {
+            Input::open(path, self.encoding)
+        }
+    }
+
+    /// Opens each file in its turn, or standard input if none is named.
+    pub(crate) fn inputs<'a>(
+        &'a self,
+        paths: &'a [PathBuf],
+    ) -> impl Iterator<Item = Result<Input<'static>, FileError>> + Send + 'a {
+        or_standard_input(paths).map(|path| self.open(path))
+    }
+}
+
+/// The paths, or `-` if there are none.
+pub(crate) fn or_standard_input(paths: &[PathBuf]) -> impl Iterator<Item = &Path> + Clone {
+    paths.iter().map(PathBuf::as_path).chain(paths.is_empty().then_some(Path::new("-")))
+}
+
+fn parse_encoding(label: &str) -> Result<&'static Encoding, &'static str> {
+    let known = |label: &str| Encoding::for_label_no_replacement(label.as_bytes());
+    known(label)
+        .or_else(|| known(&label.replace(['-', '_'], "")))
+        .ok_or("no such encoding; try utf-8, utf-16le, latin1, windows-1251 or shift_jis")
+}

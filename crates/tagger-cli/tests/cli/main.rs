@@ -1,0 +1,9 @@
+//! The binary, as users run it. One test program, because each more costs a link.
+
+mod chain;
+mod explain;
+mod hmm;
+mod methods;
+mod ngram;
+mod support;
+mod tag;

@@ -1,0 +1,1 @@
+//! `tagger-cli methods`.
