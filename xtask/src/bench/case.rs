@@ -1,0 +1,121 @@
+//! Timing one feature on one input.
+
+use std::hint::black_box;
+use std::process::Stdio;
+use std::time::Instant;
+
+use anyhow::Result;
+use peak_alloc::PeakAlloc;
+
+use super::Bench;
+use crate::workspace;
+
+#[global_allocator]
+static HEAP: PeakAlloc = PeakAlloc;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Size {
+    Tiny,
+    Usual,
+    Large,
+}
+
+/// The way in which users reach a feature.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Interface {
+    Library,
+    Cli,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Measure {
+    /// The best run.
+    pub(super) seconds: f64,
+    /// The most heap that a call added, or a process's peak resident memory.
+    pub(super) peak_bytes: Option<usize>,
+}
+
+pub(super) struct Peer {
+    pub(super) name: String,
+    pub(super) seconds: f64,
+    pub(super) against: Interface,
+    /// How many times faster we mean to be.
+    pub(super) target: f64,
+}
+
+pub(super) struct Record {
+    pub(super) feature: String,
+    pub(super) size: Size,
+    pub(super) input: String,
+    pub(super) library: Option<Measure>,
+    pub(super) cli: Option<Measure>,
+    pub(super) peers: Vec<Peer>,
+}
+
+/// A row of results that is being filled.
+pub(super) struct Case<'a> {
+    bench: &'a Bench<'a>,
+    row: usize,
+}
+
+impl<'a> Case<'a> {
+    pub(super) fn new(bench: &'a Bench, feature: &str, size: Size, input: String) -> Self {
+        eprintln!("{feature}: {input}");
+        let (mut records, feature) = (bench.records.borrow_mut(), feature.to_owned());
+        records.push(Record { feature, size, input, library: None, cli: None, peers: Vec::new() });
+        Self { bench, row: records.len() - 1 }
+    }
+
+    /// Times a library call.
+    pub(super) fn library<T>(&self, mut call: impl FnMut() -> Result<T>) -> Result<Measure> {
+        HEAP.reset_peak_usage();
+        let before = HEAP.current_usage();
+        let seconds = best_seconds(|| call().map(|result| drop(black_box(result))))?;
+        let measure = Measure { seconds, peak_bytes: Some(HEAP.peak_usage() - before) };
+        self.bench.records.borrow_mut()[self.row].library = Some(measure);
+        Ok(measure)
+    }
+
+    /// Times the whole process of the binary, with its output thrown away.
+    pub(super) fn cli(&self, arguments: &str) -> Result<Measure> {
+        // The run that measures memory is also the first of the timed ones.
+        let mut command = self.bench.command(arguments);
+        let started = Instant::now();
+        let peak_bytes = workspace::peak_bytes(&command, Stdio::null())?;
+        let first = peak_bytes.map_or(f64::INFINITY, |_| started.elapsed().as_secs_f64());
+        let seconds = first.min(process_seconds(|| Ok(command.stdout(Stdio::null()).output()?))?);
+        let measure = Measure { seconds, peak_bytes };
+        self.bench.records.borrow_mut()[self.row].cli = Some(measure);
+        Ok(measure)
+    }
+
+    /// Records a peer's time for the same job, which `against` should beat `target` times over.
+    pub(super) fn peer(&self, name: &str, seconds: f64, against: Interface, target: f64) {
+        let peer = Peer { name: name.into(), seconds, against, target };
+        self.bench.records.borrow_mut()[self.row].peers.push(peer);
+    }
+}
+
+/// The best time of a program, which `run` starts afresh and waits for.
+pub(super) fn process_seconds(
+    mut run: impl FnMut() -> Result<std::process::Output>,
+) -> Result<f64> {
+    best_seconds(|| {
+        let output = run()?;
+        anyhow::ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        Ok(())
+    })
+}
+
+/// The best wall-clock time of as many runs as fit in 0.1 s; at least three, unless that would
+/// go on past 2 s.
+fn best_seconds(mut run: impl FnMut() -> Result<()>) -> Result<f64> {
+    let (began, mut best, mut runs) = (Instant::now(), f64::INFINITY, 0);
+    while began.elapsed().as_secs_f64() < if runs < 3 { 2.0 } else { 0.1 } {
+        let started = Instant::now();
+        run()?;
+        best = best.min(started.elapsed().as_secs_f64());
+        runs += 1;
+    }
+    Ok(best)
+}
