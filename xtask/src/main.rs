@@ -6,6 +6,7 @@ mod agree;
 mod bench;
 mod fixtures;
 mod gcide;
+mod install;
 mod layers;
 mod model;
 mod workspace;
@@ -36,6 +37,8 @@ enum Task {
     Accuracy(accuracy::Args),
     /// Check that answers equal those of hmmlearn, OpenFst, KenLM and igraph
     Agree(agree::Args),
+    /// Check installation from git and from packages, and each library crate alone
+    Install,
     /// Time the library and the binary beside their peers
     Bench(bench::Args),
 }
@@ -47,6 +50,7 @@ fn main() -> Result<()> {
         Task::Model { data } => model::run(&data),
         Task::Accuracy(args) => args.run(),
         Task::Agree(args) => args.run(),
+        Task::Install => install::run(),
         Task::Bench(args) => args.run(),
     }
 }
