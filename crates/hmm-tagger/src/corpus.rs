@@ -1,0 +1,98 @@
+//! Tagged sentences held in memory, for training.
+
+use std::ops::Range;
+
+use markov_core::Alphabet;
+use markov_core::io::composed;
+
+use crate::{Column, TagId, Tagset, TrainError};
+
+/// Tagged sentences, with each distinct word and tag stored once.
+///
+/// ```
+/// use hmm_tagger::{Column, Corpus};
+///
+/// let mut corpus = Corpus::new(Column::Upos);
+/// corpus.push([("Dogs", "NOUN"), ("bark", "VERB")])?;
+/// assert_eq!((corpus.sentence_count(), corpus.token_count(), corpus.tags().len()), (1, 2, 2));
+/// # Ok::<(), hmm_tagger::TrainError>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Corpus {
+    pub(crate) column: Column,
+    /// The distinct words, with accents composed, in the order of first mention.
+    pub(crate) words: Alphabet,
+    pub(crate) tags: Tagset,
+    /// Each token's number in `words`.
+    pub(crate) tokens: Vec<u32>,
+    /// Each token's tag.
+    pub(crate) labels: Vec<TagId>,
+    /// Where each sentence starts in `tokens`, then where the last one ends. None is empty.
+    pub(crate) bounds: Vec<usize>,
+}
+
+impl Corpus {
+    /// A corpus with no sentences, whose tags belong in `column`.
+    pub fn new(column: Column) -> Self {
+        let (words, tags, tokens, labels) = Default::default();
+        Self { column, words, tags, tokens, labels, bounds: vec![0] }
+    }
+
+    /// Adds a sentence of words with their tags. An empty one is ignored.
+    ///
+    /// # Errors
+    ///
+    /// The corpus would have over [`MAX_TAGS`](crate::MAX_TAGS) tags. The sentence is then left out.
+    pub fn push(
+        &mut self,
+        sentence: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>,
+    ) -> Result<(), TrainError> {
+        let start = self.tokens.len();
+        let added = sentence.into_iter().try_for_each(|(word, tag)| {
+            self.labels.push(crate::tags::intern(&mut self.tags, tag.as_ref())?);
+            self.tokens.push(self.words.intern(&composed(word.as_ref())));
+            Ok(())
+        });
+        if added.is_err() {
+            self.tokens.truncate(start);
+            self.labels.truncate(start);
+        } else if self.tokens.len() > start {
+            self.bounds.push(self.tokens.len());
+        }
+        added
+    }
+
+    /// The column that the tags belong in.
+    pub fn column(&self) -> Column {
+        self.column
+    }
+
+    /// The tags, in the order of first mention.
+    pub fn tags(&self) -> &Tagset {
+        &self.tags
+    }
+
+    /// The number of sentences.
+    pub fn sentence_count(&self) -> usize {
+        self.bounds.len() - 1
+    }
+
+    /// The number of tokens.
+    pub fn token_count(&self) -> usize {
+        self.tokens.len()
+    }
+
+    /// Each sentence's words with their tags.
+    pub fn sentences(
+        &self,
+    ) -> impl ExactSizeIterator<Item = impl ExactSizeIterator<Item = (&str, &str)> + Clone> {
+        self.ranges().map(|range| {
+            range.map(|at| (self.words.name(self.tokens[at]), self.tags.name(self.labels[at])))
+        })
+    }
+
+    /// Where each sentence lies in `tokens` and `labels`.
+    pub(crate) fn ranges(&self) -> impl ExactSizeIterator<Item = Range<usize>> + Clone {
+        self.bounds.windows(2).map(|bounds| bounds[0]..bounds[1])
+    }
+}

@@ -1,0 +1,32 @@
+//! Why training or tagging fails.
+
+use crate::MAX_TAGS;
+
+/// Why a tagger cannot be trained.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum TrainError {
+    /// There is nothing to learn from.
+    #[error("the corpus has no tagged words")]
+    Empty,
+    /// There are over [`MAX_TAGS`] tags.
+    #[error("there are over {MAX_TAGS} different tags; are words and tags the wrong way round?")]
+    TooManyTags,
+    /// The options do not suit the method or the corpus.
+    #[error("{0}")]
+    Options(String),
+}
+
+/// Why a sentence cannot be tagged. Only models without smoothing ever refuse words.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum TagError {
+    /// The model gives every sequence of tags probability 0.
+    #[error("under this model no sequence of tags gets past word {}, {word:?}", position + 1)]
+    Impossible {
+        /// The place of the word at which the last path ends, from 0.
+        position: usize,
+        /// That word.
+        word: String,
+    },
+}

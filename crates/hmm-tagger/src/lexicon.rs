@@ -1,0 +1,5 @@
+//! Dictionaries of legal tags.
+
+/// The tags that words may take.
+#[derive(Clone, Debug, Default)]
+pub struct Lexicon {}

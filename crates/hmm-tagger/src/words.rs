@@ -1,0 +1,133 @@
+//! A sentence as the taggers read it.
+
+use std::ops::Range;
+
+use markov_core::io::composed;
+
+/// How many bytes a lookup reads from the start of a word, wherever the text is long enough.
+pub(crate) const WINDOW: usize = 16;
+
+/// Where a word lies in a text, in bytes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Span {
+    /// The first byte.
+    pub start: u32,
+    /// One past the last byte.
+    pub end: u32,
+}
+
+impl Span {
+    /// The span from `start` to `end`, which must be under 4 GiB.
+    #[inline]
+    pub const fn new(start: usize, end: usize) -> Self {
+        Self { start: start as u32, end: end as u32 }
+    }
+
+    /// The span as an index into the text.
+    #[inline]
+    pub const fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+/// The words of one sentence, as spans of a text that may hold much else.
+///
+/// ```
+/// use hmm_tagger::{Span, Words};
+///
+/// let spans = [Span::new(0, 2), Span::new(2, 3)];
+/// assert!(Words::new("Hi!", &spans).iter().eq(["Hi", "!"]));
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Words<'a> {
+    text: &'a str,
+    spans: &'a [Span],
+}
+
+impl<'a> Words<'a> {
+    /// Takes the words where they lie. A span that is no part of `text` is an empty word.
+    #[inline]
+    pub const fn new(text: &'a str, spans: &'a [Span]) -> Self {
+        Self { text, spans }
+    }
+
+    /// The number of words.
+    #[inline]
+    pub const fn len(self) -> usize {
+        self.spans.len()
+    }
+
+    /// Whether there are no words.
+    #[inline]
+    pub const fn is_empty(self) -> bool {
+        self.spans.is_empty()
+    }
+
+    /// The word at `position`.
+    ///
+    /// # Panics
+    ///
+    /// The sentence is not that long.
+    #[inline]
+    pub fn get(self, position: usize) -> &'a str {
+        self.text.get(self.spans[position].range()).unwrap_or_default()
+    }
+
+    /// The words, in order.
+    #[inline]
+    pub fn iter(self) -> impl ExactSizeIterator<Item = &'a str> + DoubleEndedIterator + Clone {
+        (0..self.len()).map(move |position| self.get(position))
+    }
+
+    /// The length of the word at `position` and the bytes from its start, if the text has them.
+    #[inline]
+    pub(crate) fn window(self, position: usize) -> Option<(usize, &'a [u8; WINDOW])> {
+        let Range { start, end } = self.spans[position].range();
+        Some((end.wrapping_sub(start), self.text.as_bytes().get(start..)?.first_chunk()?))
+    }
+
+    /// These words with their accents composed, as models hold them. Uses `buffer` if any changes.
+    #[inline]
+    pub(crate) fn composed(self, buffer: &'a mut WordBuffer) -> Self {
+        // Every character that can take part in a change starts with this byte or a higher one.
+        const FIRST_COMBINING: u8 = 0xcc;
+        let widen =
+            |(start, end): (u32, u32), span: &Span| (start.min(span.start), end.max(span.end));
+        let (start, end) = self.spans.iter().fold((u32::MAX, 0), widen);
+        let covered = self.text.as_bytes().get(start as usize..end as usize);
+        if covered
+            .is_some_and(|bytes| bytes.iter().fold(0, |top, &byte| byte.max(top)) < FIRST_COMBINING)
+            || self.iter().all(|word| composed(word) == word)
+        {
+            return self;
+        }
+        buffer.fill(self.iter().map(composed))
+    }
+}
+
+/// Reusable storage that makes [`Words`] of separate strings.
+///
+/// ```
+/// let mut buffer = hmm_tagger::WordBuffer::default();
+/// assert_eq!(buffer.fill(["Time", "flies"]).get(1), "flies");
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct WordBuffer {
+    text: String,
+    spans: Vec<Span>,
+}
+
+impl WordBuffer {
+    /// Copies a sentence in, in place of the last one.
+    pub fn fill(&mut self, words: impl IntoIterator<Item: AsRef<str>>) -> Words<'_> {
+        self.text.clear();
+        self.spans.clear();
+        for word in words {
+            let start = self.text.len();
+            self.text.push_str(word.as_ref());
+            self.spans.push(Span::new(start, self.text.len()));
+        }
+        self.text.extend([' '; WINDOW]);
+        Words::new(&self.text, &self.spans)
+    }
+}
