@@ -1,10 +1,11 @@
 //! Tagged sentences held in memory, for training.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use markov_core::Alphabet;
-use markov_core::io::composed;
 
+use crate::words::normalized;
 use crate::{Column, TagId, Tagset, TrainError};
 
 /// Tagged sentences, with each distinct word and tag stored once.
@@ -20,7 +21,7 @@ use crate::{Column, TagId, Tagset, TrainError};
 #[derive(Clone, Debug)]
 pub struct Corpus {
     pub(crate) column: Column,
-    /// The distinct words, with accents composed, in the order of first mention.
+    /// The distinct words, normalised, in the order of first mention.
     pub(crate) words: Alphabet,
     pub(crate) tags: Tagset,
     /// Each token's number in `words`.
@@ -29,13 +30,15 @@ pub struct Corpus {
     pub(crate) labels: Vec<TagId>,
     /// Where each sentence starts in `tokens`, then where the last one ends. None is empty.
     pub(crate) bounds: Vec<usize>,
+    /// The other column's tags and each token's tag there, if every token has one.
+    pub(crate) other: Option<(Tagset, Vec<TagId>)>,
 }
 
 impl Corpus {
     /// A corpus with no sentences, whose tags belong in `column`.
     pub fn new(column: Column) -> Self {
         let (words, tags, tokens, labels) = Default::default();
-        Self { column, words, tags, tokens, labels, bounds: vec![0] }
+        Self { column, words, tags, tokens, labels, bounds: vec![0], other: None }
     }
 
     /// Adds a sentence of words with their tags. An empty one is ignored.
@@ -48,9 +51,10 @@ impl Corpus {
         sentence: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>,
     ) -> Result<(), TrainError> {
         let start = self.tokens.len();
+        self.other = None;
         let added = sentence.into_iter().try_for_each(|(word, tag)| {
             self.labels.push(crate::tags::intern(&mut self.tags, tag.as_ref())?);
-            self.tokens.push(self.words.intern(&composed(word.as_ref())));
+            self.tokens.push(self.words.intern(&normalized(word.as_ref())));
             Ok(())
         });
         if added.is_err() {
@@ -60,6 +64,15 @@ impl Corpus {
             self.bounds.push(self.tokens.len());
         }
         added
+    }
+
+    /// The same sentences with words and tags numbered by falling frequency, so that what is in
+    /// use most lies close together.
+    pub(crate) fn ranked(&self) -> Self {
+        let (words, tokens) = ranked(&self.words, &self.tokens);
+        let (tags, labels) = ranked(&self.tags, &self.labels);
+        let (bounds, other) = (self.bounds.clone(), self.other.clone());
+        Self { column: self.column, words, tags, tokens, labels, bounds, other }
     }
 
     /// The column that the tags belong in.
@@ -95,4 +108,20 @@ impl Corpus {
     pub(crate) fn ranges(&self) -> impl ExactSizeIterator<Item = Range<usize>> + Clone {
         self.bounds.windows(2).map(|bounds| bounds[0]..bounds[1])
     }
+}
+
+/// Renumbers the names that occur in `text`. Equally frequent ones keep their order.
+fn ranked<Id>(names: &Alphabet<Id>, text: &[Id]) -> (Alphabet<Id>, Vec<Id>)
+where
+    Id: Copy + From<u32> + Into<u32>,
+{
+    let mut counts = vec![0_usize; names.len()];
+    text.iter().for_each(|&id| counts[id.into() as usize] += 1);
+    let mut order: Vec<usize> = (0..names.len()).filter(|&old| counts[old] > 0).collect();
+    order.sort_by_key(|&old| Reverse(counts[old]));
+    let (mut ranked, mut new_ids) = (Alphabet::new(), vec![Id::from(0); names.len()]);
+    for old in order {
+        new_ids[old] = ranked.intern(names.name(Id::from(old as u32)));
+    }
+    (ranked, text.iter().map(|&id| new_ids[id.into() as usize]).collect())
 }

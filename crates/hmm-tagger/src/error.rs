@@ -12,6 +12,9 @@ pub enum TrainError {
     /// There are over [`MAX_TAGS`] tags.
     #[error("there are over {MAX_TAGS} different tags; are words and tags the wrong way round?")]
     TooManyTags,
+    /// A lexicon and a model have no tag in common.
+    #[error("none of the lexicon's tags, such as {0:?}, is a tag of the model")]
+    ForeignLexicon(String),
     /// The options do not suit the method or the corpus.
     #[error("{0}")]
     Options(String),
@@ -28,5 +31,11 @@ pub enum TagError {
         position: usize,
         /// That word.
         word: String,
+    },
+    /// More taggings were asked for than the limits allow.
+    #[error("a sentence of this length can be given at most {most} taggings")]
+    TooManyTaggings {
+        /// The limit for this sentence.
+        most: usize,
     },
 }

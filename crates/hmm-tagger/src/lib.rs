@@ -2,13 +2,23 @@
 
 mod allowed;
 mod baseline;
+mod brill;
 mod corpus;
 mod crf;
 mod error;
+mod evaluation;
+mod evaluator;
+mod explanation;
 mod lexicon;
 mod model;
+mod rows;
+mod search;
+mod shape;
 mod tagger;
 mod tags;
+mod tally;
+#[cfg(test)]
+mod testing;
 pub mod text;
 mod train;
 mod word_table;
@@ -17,11 +27,15 @@ mod worker;
 
 pub use corpus::Corpus;
 pub use error::{TagError, TrainError};
+pub use evaluation::{Confusion, Evaluation, Score, TagScore};
+pub use evaluator::Evaluator;
+pub use explanation::{Cell, ExplainedWord, Explanation};
 pub use lexicon::Lexicon;
 pub use markov_core::LogProb;
 pub use markov_core::io::{FileError, Input};
+pub use search::Tagging;
 pub use tagger::Tagger;
 pub use tags::{Column, MAX_TAGS, TagId, Tagset};
 pub use train::{Method, TrainOptions};
 pub use words::{Span, WordBuffer, Words};
-pub use worker::{Tagging, Worker};
+pub use worker::{MAX_K, Worker};

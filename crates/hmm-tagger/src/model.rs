@@ -3,9 +3,11 @@
 use std::io::{self, Write};
 
 use markov_core::model_file::ModelWriter;
+use markov_core::trellis::Trellis;
 
 use crate::allowed::Allowed;
-use crate::{TagError, TagId, Words};
+use crate::search::Search;
+use crate::{TagError, TagId, Tagset, Words};
 
 /// Where a model writes its sections.
 pub(crate) type Writer<'a> = ModelWriter<&'a mut dyn Write>;
@@ -21,12 +23,17 @@ pub(crate) trait Model: Send + Sync {
     /// Sizes for people to read, each under a name in snake case.
     fn facts(&self) -> Vec<(&'static str, usize)>;
 
+    /// The rewrite rules in words, in the order in which they apply.
+    fn rules(&self, _tags: &Tagset) -> Vec<String> {
+        Vec::new()
+    }
+
     /// Writes the sections that the method's `read` takes.
     fn write(&self, writer: &mut Writer<'_>) -> io::Result<()>;
 }
 
 /// Tags sentences, and allocates nothing once it has seen one as long. Sentences are never empty,
-/// and their accents are composed.
+/// and their words are normalised.
 pub(crate) trait Decoder: Send {
     /// Appends the best tags to `tags`, which is empty.
     fn best(
@@ -35,4 +42,32 @@ pub(crate) trait Decoder: Send {
         allowed: &Allowed,
         tags: &mut Vec<TagId>,
     ) -> Result<(), TagError>;
+
+    /// Builds the sentence's trellis and returns what [`Search::run`] makes of it.
+    fn search(
+        &mut self,
+        words: Words<'_>,
+        allowed: &Allowed,
+        search: &mut Search,
+    ) -> Result<(), TagError>;
+
+    /// Calls `note(position, text)` for whatever helps to explain a choice beside the trellis.
+    fn notes(
+        &mut self,
+        _words: Words<'_>,
+        _allowed: &Allowed,
+        _tags: &Tagset,
+        _note: &mut dyn FnMut(usize, String),
+    ) {
+    }
+}
+
+/// A sentence's trellis: column `i` is word `i`, and one more column may hold the end scores.
+/// Several states of a column may stand for one tag. States that `Allowed` forbids have no arcs.
+pub(crate) trait TagTrellis: Trellis<Score = f64> {
+    /// The tag that a state of a word's column stands for.
+    fn tag(&self, column: usize, state: usize) -> TagId;
+
+    /// The part of the arc's score that is owed to the words. The rest is the transition's.
+    fn emission(&self, column: usize, from: usize, to: usize) -> f64;
 }

@@ -5,14 +5,17 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
 
-use markov_core::io::{AtomicFile, FileError, composed};
+use markov_core::io::{AtomicFile, FileError};
 use markov_core::model_file::{Format, ModelReader, ModelWriter};
 
 use crate::baseline::Baseline;
+use crate::brill::Brill;
+use crate::lexicon::Legal;
 use crate::model::Model;
+use crate::words::normalized;
 use crate::{
-    Column, Corpus, MAX_TAGS, Method, TagError, Tagset, TrainError, TrainOptions, WordBuffer,
-    Worker,
+    Column, Corpus, Explanation, Lexicon, MAX_TAGS, Method, TagError, Tagset, TrainError,
+    TrainOptions, WordBuffer, Worker,
 };
 
 /// A part-of-speech tagger. It is immutable, so threads share it, each with its own [`Worker`].
@@ -21,7 +24,20 @@ pub struct Tagger {
     method: Method,
     column: Column,
     tags: Tagset,
+    /// How many of the tags the model knows. The rest come from the lexicon alone.
+    pub(crate) learned_tags: usize,
     pub(crate) model: Arc<dyn Model>,
+    pub(crate) legal: Option<Legal>,
+}
+
+/// A file's first section. The model's own follow, then the lexicon's.
+#[derive(serde::Serialize, serde::Deserialize)]
+struct Header {
+    method: Method,
+    column: Column,
+    tags: Vec<String>,
+    learned_tags: usize,
+    has_lexicon: bool,
 }
 
 impl Tagger {
@@ -37,11 +53,41 @@ impl Tagger {
         if corpus.token_count() == 0 {
             return Err(TrainError::Empty);
         }
+        let corpus = &corpus.ranked();
+        let baseline = || -> Result<_, TrainError> {
+            let unknown_tag = options.unknown_tag_in(&corpus.tags)?;
+            Ok(Baseline::new(&corpus.words, &corpus.tag_counts(), corpus.tags.len(), unknown_tag))
+        };
         let model: Arc<dyn Model> = match options.method {
-            Method::Baseline => Arc::new(Baseline::train(corpus)),
+            Method::Baseline => Arc::new(baseline()?),
+            Method::Brill => Arc::new(Brill::train(baseline()?, corpus, options)),
             other => return Err(TrainError::Options(format!("{other} is not written yet"))),
         };
-        Ok(Self { method: options.method, column: corpus.column, tags: corpus.tags.clone(), model })
+        let tagger = Self::new(options.method, corpus.column, corpus.tags.clone(), model);
+        options.lexicon.into_iter().try_fold(tagger, Self::with_lexicon)
+    }
+
+    pub(crate) fn new(method: Method, column: Column, tags: Tagset, model: Arc<dyn Model>) -> Self {
+        Self { method, column, learned_tags: tags.len(), tags, model, legal: None }
+    }
+
+    /// The same tagger, held to the lexicon's tags for the words that it lists. Entries of a
+    /// lexicon that it already has stay, for other words.
+    ///
+    /// A tag that the model never learned is given only to words with no other legal tag.
+    ///
+    /// # Errors
+    ///
+    /// The model knows none of the lexicon's tags, or together they have too many.
+    pub fn with_lexicon(mut self, lexicon: &Lexicon) -> Result<Self, TrainError> {
+        let mut names = lexicon.tags.names();
+        if let Some(example) = names.clone().next()
+            && names.all(|name| self.tags.id(name).is_none())
+        {
+            return Err(TrainError::ForeignLexicon(example.into()));
+        }
+        self.legal = Some(Legal::new(lexicon, self.legal.as_ref(), &mut self.tags)?);
+        Ok(self)
     }
 
     /// Opens a model file.
@@ -60,16 +106,18 @@ impl Tagger {
     /// The file holds no valid tagger.
     pub fn read(mut reader: ModelReader) -> Result<Self, FileError> {
         reader.expect(Self::FORMAT)?;
-        let (method, column, names): (Method, Column, Vec<String>) = reader.value()?;
-        if !(1..=MAX_TAGS).contains(&names.len()) {
-            return Err(reader.invalid(format!("it has {} tags", names.len())));
+        let Header { method, column, tags, learned_tags, has_lexicon } = reader.value()?;
+        if tags.len() > MAX_TAGS || !(1..=tags.len()).contains(&learned_tags) {
+            return Err(reader.invalid("its number of tags is out of range"));
         }
-        let tags = Tagset::from_distinct(names).map_err(|error| reader.invalid(error))?;
+        let tags = Tagset::from_distinct(tags).map_err(|error| reader.invalid(error))?;
         let model: Arc<dyn Model> = match method {
-            Method::Baseline => Arc::new(Baseline::read(&mut reader, tags.len())?),
+            Method::Baseline => Arc::new(Baseline::read(&mut reader, learned_tags)?),
+            Method::Brill => Arc::new(Brill::read(&mut reader, learned_tags)?),
             other => return Err(reader.invalid(format!("{other} is not written yet"))),
         };
-        Ok(Self { method, column, tags, model })
+        let legal = has_lexicon.then(|| Legal::read(&mut reader, tags.len())).transpose()?;
+        Ok(Self { method, column, tags, learned_tags, model, legal })
     }
 
     /// Saves the model. A failure leaves any older file as it was.
@@ -88,8 +136,12 @@ impl Tagger {
     /// The stream fails.
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
         let mut writer = ModelWriter::new(out, Self::FORMAT)?;
-        writer.value(&(self.method, self.column, &self.tags))?;
+        let Self { method, column, learned_tags, .. } = *self;
+        let (tags, has_lexicon) =
+            (self.tags.names().map(String::from).collect(), self.legal.is_some());
+        writer.value(&Header { method, column, tags, learned_tags, has_lexicon })?;
         self.model.write(&mut writer)?;
+        self.legal.iter().try_for_each(|legal| legal.write(&mut writer))?;
         writer.finish().map(drop)
     }
 
@@ -102,6 +154,15 @@ impl Tagger {
     pub fn tag(&self, words: &[impl AsRef<str>]) -> Result<Vec<&str>, TagError> {
         let (mut worker, mut buffer) = (self.worker(), WordBuffer::default());
         Ok(worker.best(buffer.fill(words), &[])?.iter().map(|&tag| self.tags.name(tag)).collect())
+    }
+
+    /// The trellis of a sentence, with its `k` best taggings, of which there is at least one.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Worker::k_best`].
+    pub fn explain(&self, words: &[impl AsRef<str>], k: usize) -> Result<Explanation, TagError> {
+        self.worker().explain(WordBuffer::default().fill(words), k)
     }
 
     /// Scratch space for one thread.
@@ -126,12 +187,18 @@ impl Tagger {
 
     /// Whether training met this word, in this letter case.
     pub fn knows(&self, word: &str) -> bool {
-        self.model.knows(&composed(word))
+        self.model.knows(&normalized(word))
     }
 
     /// The model's sizes, such as its number of `words`, each under its name.
     pub fn facts(&self) -> Vec<(&'static str, usize)> {
-        self.model.facts()
+        let lexicon = self.legal.as_ref().map(|legal| ("lexicon_words", legal.words.len()));
+        self.model.facts().into_iter().chain(lexicon).collect()
+    }
+
+    /// The rules of a `brill` model in words, in the order in which they apply.
+    pub fn rules(&self) -> Vec<String> {
+        self.model.rules(&self.tags)
     }
 }
 

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Lexicon;
+use crate::{Lexicon, TagId, Tagset, TrainError};
 
 /// A way to learn a tagger.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -21,10 +21,12 @@ pub enum Method {
     Brill,
     /// Each word's most frequent tag.
     Baseline,
+    /// An HMM that was written by hand, whose states are the tags. It is loaded, not trained.
+    Handwritten,
 }
 
 impl Method {
-    /// Every method.
+    /// Every method that can be trained.
     pub const ALL: [Self; 5] =
         [Self::Crf, Self::Trigram, Self::Bigram, Self::Brill, Self::Baseline];
 
@@ -36,7 +38,12 @@ impl Method {
             Self::Bigram => "bigram",
             Self::Brill => "brill",
             Self::Baseline => "baseline",
+            Self::Handwritten => "handwritten",
         }
+    }
+
+    pub(crate) const fn is_hmm(self) -> bool {
+        matches!(self, Self::Trigram | Self::Bigram | Self::Handwritten)
     }
 }
 
@@ -57,8 +64,10 @@ pub struct TrainOptions<'a> {
     pub passes: Option<usize>,
     /// The legal tags of words. The model keeps it and obeys it.
     pub lexicon: Option<&'a Lexicon>,
-    /// The tag that `baseline` gives unknown words, in place of the commonest tag of rare words.
+    /// The tag that `baseline` and `brill` first give unknown words, in place of the commonest tag of rare words.
     pub unknown_tag: Option<&'a str>,
+    /// The most rules that `brill` learns, in place of 500.
+    pub max_rules: Option<usize>,
     /// Called during long work with the steps done and their total.
     pub progress: Option<&'a (dyn Fn(usize, usize) + Sync)>,
 }
@@ -67,6 +76,15 @@ impl TrainOptions<'_> {
     /// The defaults for `method`.
     pub fn new(method: Method) -> Self {
         Self { method, ..Self::default() }
+    }
+
+    pub(crate) fn unknown_tag_in(&self, tags: &Tagset) -> Result<Option<TagId>, TrainError> {
+        let missing = |name| {
+            TrainError::Options(format!(
+                "the tag {name:?}, named for unknown words, is not in the corpus"
+            ))
+        };
+        self.unknown_tag.map(|name| tags.id(name).ok_or_else(|| missing(name))).transpose()
     }
 
     pub(crate) fn report(&self, done: usize, total: usize) {

@@ -1,5 +1,6 @@
 //! A sentence as the taggers read it.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use markov_core::io::composed;
@@ -45,7 +46,7 @@ pub struct Words<'a> {
 }
 
 impl<'a> Words<'a> {
-    /// Takes the words where they lie. A span that is no part of `text` is an empty word.
+    /// Takes the words where they lie, in the text's order. A span that is no part of `text` is an empty word.
     #[inline]
     pub const fn new(text: &'a str, spans: &'a [Span]) -> Self {
         Self { text, spans }
@@ -86,22 +87,50 @@ impl<'a> Words<'a> {
         Some((end.wrapping_sub(start), self.text.as_bytes().get(start..)?.first_chunk()?))
     }
 
-    /// These words with their accents composed, as models hold them. Uses `buffer` if any changes.
+    /// These words as models hold them; see [`normalized`]. A lone curly quote that a model does not
+    /// know becomes the straight one. Uses `buffer` if any word changes.
     #[inline]
-    pub(crate) fn composed(self, buffer: &'a mut WordBuffer) -> Self {
-        // Every character that can take part in a change starts with this byte or a higher one.
-        const FIRST_COMBINING: u8 = 0xcc;
-        let widen =
-            |(start, end): (u32, u32), span: &Span| (start.min(span.start), end.max(span.end));
-        let (start, end) = self.spans.iter().fold((u32::MAX, 0), widen);
-        let covered = self.text.as_bytes().get(start as usize..end as usize);
-        if covered
-            .is_some_and(|bytes| bytes.iter().fold(0, |top, &byte| byte.max(top)) < FIRST_COMBINING)
-            || self.iter().all(|word| composed(word) == word)
-        {
+    pub(crate) fn normalized(
+        self,
+        knows: impl Fn(&str) -> bool,
+        buffer: &'a mut WordBuffer,
+    ) -> Self {
+        let (Some(first), Some(last)) = (self.spans.first(), self.spans.last()) else {
+            return self;
+        };
+        let covered = self.text.as_bytes().get(first.start as usize..last.end as usize);
+        if covered.is_some_and(is_plain) {
             return self;
         }
-        buffer.fill(self.iter().map(composed))
+        let cleaned = |word: &'a str| match word {
+            "\u{2018}" | "\u{2019}" if !knows(word) => Cow::Borrowed("'"),
+            "\u{201c}" | "\u{201d}" if !knows(word) => Cow::Borrowed("\""),
+            _ => normalized(word),
+        };
+        if self.iter().all(|word| word.is_ascii() || cleaned(word) == word) {
+            return self;
+        }
+        buffer.fill(self.iter().map(cleaned))
+    }
+}
+
+/// Whether no character is a combining mark, a curly quote or anything else from U+0300 up.
+#[inline]
+fn is_plain(text: &[u8]) -> bool {
+    text.iter().fold(0, |top, &byte| byte.max(top)) < 0xcc
+}
+
+/// A word as models hold it: with accents composed, and with straight apostrophes. A quote that
+/// stands alone keeps its shape, which tells an opening one from a closing one.
+#[inline]
+pub(crate) fn normalized(word: &str) -> Cow<'_, str> {
+    const APOSTROPHES: [char; 2] = ['\u{2018}', '\u{2019}'];
+    if is_plain(word.as_bytes()) {
+        Cow::Borrowed(word)
+    } else if word.len() > APOSTROPHES[0].len_utf8() && word.contains(APOSTROPHES) {
+        Cow::Owned(composed(word).replace(APOSTROPHES, "'"))
+    } else {
+        composed(word)
     }
 }
 

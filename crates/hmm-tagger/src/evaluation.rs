@@ -1,0 +1,148 @@
+//! Comparing a tagger's answers with gold tags.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use markov_core::Alphabet;
+
+/// Confidences are compared with accuracy in this many bins of equal width.
+const BINS: usize = 10;
+
+/// How many tokens there were, and how many were right.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Score {
+    /// The tokens.
+    pub tokens: u64,
+    /// Those with the right tag.
+    pub correct: u64,
+}
+
+impl Score {
+    /// The share that is right, from 0 to 1, unless there are no tokens.
+    pub fn accuracy(self) -> Option<f64> {
+        (self.tokens > 0).then(|| self.correct as f64 / self.tokens as f64)
+    }
+
+    pub(crate) fn add(&mut self, correct: bool) {
+        self.tokens += 1;
+        self.correct += u64::from(correct);
+    }
+}
+
+/// How one tag fared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TagScore<'a> {
+    /// The tag.
+    pub tag: &'a str,
+    /// The tokens that were given this tag. Their accuracy is the precision.
+    pub predicted: Score,
+    /// The tokens whose gold tag this is. Their accuracy is the recall.
+    pub gold: Score,
+}
+
+impl TagScore<'_> {
+    /// The harmonic mean of precision and recall.
+    pub fn f1(&self) -> f64 {
+        2.0 * self.gold.correct as f64 / (self.gold.tokens + self.predicted.tokens).max(1) as f64
+    }
+}
+
+/// One kind of mistake.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Confusion<'a> {
+    /// The right tag.
+    pub gold: &'a str,
+    /// The tag that was given instead.
+    pub predicted: &'a str,
+    /// How often.
+    pub count: u64,
+}
+
+/// Running totals of a tagger's answers against gold tags; see [`Evaluator`](crate::Evaluator).
+#[derive(Clone, Debug, Default)]
+pub struct Evaluation {
+    /// Over words that training met.
+    pub known: Score,
+    /// Over all other words.
+    pub unknown: Score,
+    /// Over whole sentences, which count as right if every tag is.
+    pub sentences: Score,
+    /// The tagger's tags under their own numbers, then the gold tags that it lacks.
+    pub(crate) tags: Alphabet,
+    /// For each gold tag, how often each tag was given.
+    pub(crate) counts: Vec<BTreeMap<u32, u64>>,
+    /// Each bin's sum of confidences, less its number of right answers.
+    pub(crate) overconfidence: Option<[f64; BINS]>,
+}
+
+impl Evaluation {
+    /// Over all tokens.
+    pub fn overall(&self) -> Score {
+        let (known, unknown) = (self.known, self.unknown);
+        Score { tokens: known.tokens + unknown.tokens, correct: known.correct + unknown.correct }
+    }
+
+    /// Every tag that is gold or was given, the commonest gold tags first.
+    pub fn by_tag(&self) -> Vec<TagScore<'_>> {
+        let (predicted, gold) = Default::default();
+        let mut scores: Vec<_> =
+            self.tags.names().map(|tag| TagScore { tag, predicted, gold }).collect();
+        for (gold, predicted, count) in self.cells() {
+            let correct = if gold == predicted { count } else { 0 };
+            scores[gold as usize].gold.tokens += count;
+            scores[gold as usize].gold.correct += correct;
+            scores[predicted as usize].predicted.tokens += count;
+            scores[predicted as usize].predicted.correct += correct;
+        }
+        scores.retain(|score| score.gold.tokens + score.predicted.tokens > 0);
+        scores.sort_by_key(|score| (Reverse(score.gold.tokens), score.tag));
+        scores
+    }
+
+    /// Every kind of mistake, the commonest first.
+    pub fn confusions(&self) -> Vec<Confusion<'_>> {
+        let named = |(gold, predicted, count)| Confusion {
+            gold: self.tags.name(gold),
+            predicted: self.tags.name(predicted),
+            count,
+        };
+        let mut confusions: Vec<_> =
+            self.cells().filter(|cell| cell.0 != cell.1).map(named).collect();
+        confusions.sort_by_key(|mistake| (Reverse(mistake.count), mistake.gold, mistake.predicted));
+        confusions
+    }
+
+    /// The expected calibration error, from 0 to 1: the mean gap between confidence and accuracy
+    /// over ten bins of confidence, each weighted by its tokens. `None` unless it was measured.
+    pub fn calibration_error(&self) -> Option<f64> {
+        let gaps: f64 = self.overconfidence?.iter().map(|gap| gap.abs()).sum();
+        Some(gaps / self.overall().tokens.max(1) as f64)
+    }
+
+    /// Counts one token, and returns whether it was right.
+    pub(crate) fn record(
+        &mut self,
+        gold: u32,
+        predicted: u32,
+        known: bool,
+        confidence: Option<f64>,
+    ) -> bool {
+        let correct = gold == predicted;
+        if known { &mut self.known } else { &mut self.unknown }.add(correct);
+        self.counts.resize(self.tags.len(), BTreeMap::new());
+        *self.counts[gold as usize].entry(predicted).or_default() += 1;
+        if let Some(confidence) = confidence {
+            let bin = ((confidence * BINS as f64) as usize).min(BINS - 1);
+            self.overconfidence.get_or_insert_default()[bin] +=
+                confidence - f64::from(u8::from(correct));
+        }
+        correct
+    }
+
+    fn cells(&self) -> impl Iterator<Item = (u32, u32, u64)> {
+        let rows = (0..).zip(&self.counts);
+        rows.flat_map(|(gold, row)| {
+            row.iter().map(move |(&predicted, &count)| (gold, predicted, count))
+        })
+    }
+}

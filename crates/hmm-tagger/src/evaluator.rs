@@ -1,0 +1,84 @@
+//! Tagging gold sentences and keeping the score.
+
+use markov_core::io::composed;
+
+use crate::{Evaluation, TagError, Tagger, WordBuffer, Worker};
+
+/// Tags sentences whose right tags are known, and adds them to an [`Evaluation`].
+///
+/// ```
+/// use hmm_tagger::{Column, Corpus, Evaluator, Method, Tagger, TrainOptions};
+///
+/// let mut corpus = Corpus::new(Column::Upos);
+/// corpus.push([("dogs", "NOUN"), ("bark", "VERB")])?;
+/// let tagger = Tagger::train(&corpus, &TrainOptions::new(Method::Baseline))?;
+/// let mut evaluator = Evaluator::new(&tagger);
+/// evaluator.add([("dogs", Some("NOUN")), ("bark", Some("NOUN"))])?;
+/// assert_eq!(evaluator.evaluation().overall().accuracy(), Some(0.5));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Evaluator<'a> {
+    worker: Worker<'a>,
+    buffer: WordBuffer,
+    gold: Vec<Option<u32>>,
+    calibrates: bool,
+    evaluation: Evaluation,
+}
+
+impl<'a> Evaluator<'a> {
+    /// Starts with no sentences.
+    pub fn new(tagger: &'a Tagger) -> Self {
+        let mut evaluation = Evaluation::default();
+        evaluation.tags = tagger.tags().names().collect();
+        let (buffer, gold) = Default::default();
+        Self { worker: tagger.worker(), buffer, gold, calibrates: false, evaluation }
+    }
+
+    /// Whether to measure the [calibration error](Evaluation::calibration_error) too, which takes
+    /// several times as long.
+    #[must_use]
+    pub fn calibrating(self, calibrates: bool) -> Self {
+        Self { calibrates, ..self }
+    }
+
+    /// Tags one sentence. Words without a gold tag are context, and are not scored.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Worker::best`].
+    pub fn add<'s>(
+        &mut self,
+        sentence: impl IntoIterator<Item = (&'s str, Option<&'s str>)>,
+    ) -> Result<(), TagError> {
+        let Self { worker, buffer, gold, calibrates, evaluation } = self;
+        gold.clear();
+        let words = buffer.fill(sentence.into_iter().map(|(word, tag)| {
+            gold.push(tag.map(|tag| evaluation.tags.intern(&composed(tag))));
+            word
+        }));
+        if gold.iter().all(Option::is_none) {
+            return Ok(());
+        }
+        let tagger = worker.tagger();
+        let (tags, confidences) = if *calibrates {
+            worker.confidence(words, &[])?
+        } else {
+            (worker.best(words, &[])?, &[][..])
+        };
+        let mut all_right = true;
+        for (position, (word, gold)) in words.iter().zip(&*gold).enumerate() {
+            if let Some(gold) = *gold {
+                let confidence = confidences.get(position).copied();
+                all_right &=
+                    evaluation.record(gold, tags[position].into(), tagger.knows(word), confidence);
+            }
+        }
+        evaluation.sentences.add(all_right);
+        Ok(())
+    }
+
+    /// The totals so far.
+    pub fn evaluation(&self) -> &Evaluation {
+        &self.evaluation
+    }
+}
