@@ -1,0 +1,242 @@
+//! Taking in sentences and ready counts.
+
+use std::io::Write;
+
+use markov_core::Alphabet;
+use markov_core::io::{Block, Input, after_last_newline, composed};
+
+use super::Counts;
+use super::corpus::Corpus;
+use super::file::write_lines;
+use crate::error::{Error, Result};
+use crate::spill::Budget;
+use crate::vocabulary::{MARKERS, arrange};
+use crate::{Model, Options, Unit, Vocabulary, WordId};
+
+/// Gathers sentences or ready counts, and makes a model of them.
+///
+/// ```
+/// use ngram_hmm::{Counter, Options, Smoothing, WordId};
+///
+/// let smoothing = Smoothing::MaximumLikelihood;
+/// let mut counter = Counter::new(Options { order: 2, smoothing, ..Options::default() })?;
+/// counter.add_line("a b")?;
+/// counter.add_sentence(["a", "c"])?;
+/// let model = counter.train()?;
+/// let after_a = model.context(&[WordId::START, model.word("a")]);
+/// assert!((model.step(after_a, model.word("b")).0.prob() - 0.5).abs() < 1e-6);
+/// # Ok::<(), ngram_hmm::Error>(())
+/// ```
+pub struct Counter {
+    options: Options,
+    words: Alphabet<WordId>,
+    naming: Naming,
+    corpus: Corpus,
+    pub(super) sentence: Vec<WordId>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Naming {
+    /// Any word may come.
+    Open,
+    /// The words were listed beforehand.
+    Listed,
+    /// The caller numbered the words, and the model keeps those numbers.
+    Numbered,
+}
+
+impl Counter {
+    /// A counter whose vocabulary is whatever words come.
+    ///
+    /// # Errors
+    ///
+    /// The options are out of range.
+    pub fn new(options: Options) -> Result<Self> {
+        options.check()?;
+        let (words, corpus) = (Alphabet::from_iter(MARKERS), Corpus::new(Budget(options.memory)));
+        Ok(Self { options, words, naming: Naming::Open, corpus, sentence: Vec::new() })
+    }
+
+    /// A counter for these words alone, seen or not. Any other word counts as `<unk>`, or is an
+    /// error if the vocabulary is [closed](Options::closed).
+    ///
+    /// # Errors
+    ///
+    /// The options are out of range.
+    pub fn with_words<'a>(
+        options: Options,
+        words: impl IntoIterator<Item = &'a str>,
+    ) -> Result<Self> {
+        let mut counter = Self::new(options)?;
+        words.into_iter().for_each(|word| _ = counter.words.intern(word));
+        Ok(Self { naming: Naming::Listed, ..counter })
+    }
+
+    /// A counter for the symbols [`WordId::nth(0..symbols)`](WordId::nth), which keep their
+    /// numbers in the model.
+    ///
+    /// # Errors
+    ///
+    /// The options are out of range.
+    pub fn numbered(options: Options, symbols: usize) -> Result<Self> {
+        let names: Vec<String> = (0..symbols).map(|symbol| symbol.to_string()).collect();
+        let counter = Self::with_words(options, names.iter().map(String::as_str))?;
+        Ok(Self { naming: Naming::Numbered, ..counter })
+    }
+
+    /// The number under which this counter takes `word`. The model may give it another.
+    ///
+    /// # Errors
+    ///
+    /// A closed list of words lacks it.
+    #[inline]
+    pub fn intern(&mut self, word: &str) -> Result<WordId> {
+        if self.naming == Naming::Open {
+            return Ok(self.words.intern(word));
+        }
+        let known = self.words.id(word).or((!self.options.closed).then_some(WordId::UNKNOWN));
+        known.ok_or_else(|| Error::UnknownWord(word.into()))
+    }
+
+    /// Counts a sentence of numbered words, with or without `<s>` and `</s>` around it.
+    ///
+    /// # Errors
+    ///
+    /// A marker stands inside it, a number is not this counter's, or a temporary file fails.
+    pub fn add_ids(&mut self, words: impl IntoIterator<Item = WordId>) -> Result<()> {
+        self.sentence.clear();
+        self.sentence.extend(words);
+        self.check_ids(&self.sentence)?;
+        self.corpus.add_sentence(&self.sentence)
+    }
+
+    /// Counts a sentence of tokens.
+    ///
+    /// # Errors
+    ///
+    /// As for [`add_ids`](Self::add_ids) and [`intern`](Self::intern).
+    pub fn add_sentence<'a>(&mut self, words: impl IntoIterator<Item = &'a str>) -> Result<()> {
+        self.sentence.clear();
+        words.into_iter().try_for_each(|word| self.push_word(word))?;
+        self.corpus.add_sentence(&self.sentence)
+    }
+
+    /// Counts a line of text, cut into the options' [unit](Options::unit).
+    ///
+    /// # Errors
+    ///
+    /// As for [`add_sentence`](Self::add_sentence).
+    pub fn add_line(&mut self, line: &str) -> Result<()> {
+        self.split(self.options.unit, line)?;
+        if self.sentence.is_empty() && !self.options.blank_lines {
+            return Ok(());
+        }
+        self.corpus.add_sentence(&self.sentence)
+    }
+
+    /// Counts a text with a sentence on each line.
+    ///
+    /// # Errors
+    ///
+    /// As for [`add_line`](Self::add_line), with the line's number; or reading fails.
+    pub fn read_text(&mut self, input: &mut Input<'_>) -> Result<()> {
+        let mut block = Block::default();
+        while input.next_block(&mut block, after_last_newline)? {
+            for line in block.lines() {
+                self.add_line(line.text).map_err(|error| line.error(error))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds a ready count. Give the n-grams of all orders, or only those of the highest order,
+    /// with any shorter ones that start with `<s>`. Equal n-grams add up.
+    ///
+    /// # Errors
+    ///
+    /// As for [`add_ids`](Self::add_ids); or the n-gram is too long, or the counts too large.
+    pub fn add_ngram(&mut self, ngram: &[WordId], count: u64) -> Result<()> {
+        self.check_ids(ngram)?;
+        self.corpus.add_ngram(ngram, count)
+    }
+
+    /// Counts and smooths, in one step.
+    ///
+    /// # Errors
+    ///
+    /// As for [`count`](Self::count) and [`Counts::estimate`].
+    pub fn train(self) -> Result<Model> {
+        self.count()?.estimate()?.into_model()
+    }
+
+    /// Adds up the n-grams of every order.
+    ///
+    /// # Errors
+    ///
+    /// Ready counts stop short of the order, an order has over 2³² − 2 n-grams, or a temporary
+    /// file fails.
+    pub fn count(self) -> Result<Counts> {
+        self.corpus.check_reach(self.options.order)?;
+        let mut kept = self.frequent_words()?;
+        if self.naming != Naming::Numbered {
+            arrange(&mut kept, |word| self.words.name(word));
+        }
+        self.count_as(kept)
+    }
+
+    /// Writes the n-grams of every order as `n-gram TAB count` lines, sorted by their bytes.
+    ///
+    /// # Errors
+    ///
+    /// Writing or a temporary file fails.
+    pub fn write_counts(self, out: &mut impl Write) -> Result<()> {
+        // Here the markers take their places among the other words.
+        let mut sorted: Vec<WordId> = self.words.ids().collect();
+        sorted.sort_unstable_by_key(|&word| self.words.name(word));
+        let levels = self.corpus.count(self.options.order, &sorted, self.words.len())?;
+        write_lines(&levels, |place| self.words.name(sorted[place.index()]), out)
+    }
+
+    fn count_as(self, kept: Vec<WordId>) -> Result<Counts> {
+        let Self { options, words, corpus, .. } = self;
+        let vocabulary = Vocabulary::new(kept.iter().map(|&word| words.name(word)))?;
+        let all: Vec<WordId> = words.ids().take(MARKERS.len()).chain(kept).collect();
+        let seen = words.len();
+        drop(words);
+        let levels = corpus.count(options.order, &all, seen)?;
+        Ok(Counts { options, vocabulary, levels })
+    }
+
+    /// The words, markers apart, that pruning leaves.
+    fn frequent_words(&self) -> Result<Vec<WordId>> {
+        let mut words: Vec<WordId> = self.words.ids().skip(MARKERS.len()).collect();
+        let least = self.options.least_count(1);
+        if least > 0 && self.naming == Naming::Open {
+            let counts = self.corpus.word_counts(self.words.len())?;
+            words.retain(|word| counts[word.index()] >= least);
+        }
+        Ok(words)
+    }
+
+    #[inline]
+    pub(super) fn split(&mut self, unit: Unit, line: &str) -> Result<()> {
+        self.sentence.clear();
+        let mut result = Ok(());
+        unit.split(&composed(line), |word| {
+            if result.is_ok() {
+                result = self.push_word(word);
+            }
+        });
+        result
+    }
+
+    #[inline]
+    fn push_word(&mut self, word: &str) -> Result<()> {
+        self.intern(word).map(|word| self.sentence.push(word))
+    }
+
+    fn check_ids(&self, words: &[WordId]) -> Result<()> {
+        let stranger = words.iter().find(|word| word.index() >= self.words.len());
+        stranger.map_or(Ok(()), |word| Err(Error::WordId(word.0)))
+    }
+}

@@ -1,0 +1,68 @@
+//! Count files: an n-gram, a tab and a count on each line.
+
+use std::io::Write;
+
+use markov_core::io::{Block, Cause, Input, after_last_newline};
+
+use super::tree::walk;
+use super::{CountLevel, Counter};
+use crate::error::Result;
+use crate::{Unit, WordId};
+
+impl Counter {
+    /// Adds the ready counts of `n-gram TAB count` lines, in any order, as
+    /// [`add_ngram`](Self::add_ngram) does.
+    ///
+    /// # Errors
+    ///
+    /// A line has another form or is refused, or reading fails.
+    pub fn read_counts(&mut self, input: &mut Input<'_>) -> Result<()> {
+        let mut block = Block::default();
+        while input.next_block(&mut block, after_last_newline)? {
+            for line in block.lines().filter(|line| !line.text.trim_ascii().is_empty()) {
+                self.add_count_line(line.text).map_err(|cause| line.error(cause))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn add_count_line(&mut self, line: &str) -> Result<(), Cause> {
+        // Without the tab, text that ends in a number would pass for a count.
+        let fields = line.trim_ascii().rsplit_once('\t');
+        let (ngram, count) = fields.ok_or("expected an n-gram, a tab and a count")?;
+        let count = count.trim_ascii().parse().map_err(|_| {
+            format!("the count {count:.40} is not a whole number from 0 up; is this a title line?")
+        })?;
+        self.split(Unit::Words, ngram)?;
+        let ngram = std::mem::take(&mut self.sentence);
+        let added = self.add_ngram(&ngram, count);
+        self.sentence = ngram;
+        Ok(added?)
+    }
+}
+
+pub(super) fn write_lines<'a>(
+    levels: &[CountLevel],
+    name: impl Fn(WordId) -> &'a str,
+    out: &mut impl Write,
+) -> Result<()> {
+    // Each n-gram follows its prefix, whose text is still at the start of `ngram_text`.
+    let (mut ngram_text, mut ends, mut lines) = (Vec::new(), vec![0], Vec::new());
+    walk(levels, |ngram, count| {
+        ends.truncate(ngram.len());
+        ngram_text.truncate(ends[ngram.len() - 1]);
+        ngram_text.extend_from_slice(name(ngram[ngram.len() - 1]).as_bytes());
+        lines.extend_from_slice(&ngram_text);
+        lines.push(b'\t');
+        lines.extend_from_slice(itoa::Buffer::new().format(count).as_bytes());
+        lines.push(b'\n');
+        ngram_text.push(b' ');
+        ends.push(ngram_text.len());
+        if lines.len() >= 1 << 16 {
+            out.write_all(&lines)?;
+            lines.clear();
+        }
+        Ok(())
+    })?;
+    Ok(out.write_all(&lines)?)
+}

@@ -1,0 +1,73 @@
+//! What can go wrong.
+
+use std::io;
+
+use markov_core::io::FileError;
+
+use crate::MAX_ORDER;
+
+/// Why text could not be counted or scored, or a model built.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The order is out of range.
+    #[error("the order must be from 1 to {MAX_ORDER}, not {0}")]
+    Order(usize),
+    /// The k of add-k smoothing is out of range.
+    #[error("the k of add-k must be from 1e-12 to 1e12, not {0}")]
+    AddK(f64),
+    /// The pruning thresholds do not suit the order.
+    #[error("give at most one pruning threshold for each order, and none below the one before")]
+    Pruning,
+    /// `<s>` or `</s>` stands where it cannot.
+    #[error("{0} stands inside the text; <s> may only come first and </s> last")]
+    Marker(&'static str),
+    /// A closed vocabulary lacks a word.
+    #[error("the word {0:?} is not in the closed vocabulary")]
+    UnknownWord(String),
+    /// A [`WordId`](crate::WordId) came from another vocabulary.
+    #[error("the vocabulary has no word numbered {0}")]
+    WordId(u32),
+    /// There was no sentence or n-gram.
+    #[error("there is no text to learn from")]
+    Empty,
+    /// Ready counts stop short of the order.
+    #[error("the counts reach only order {found}, but the order asked for is {wanted}")]
+    ShortCounts {
+        /// The longest n-gram's length.
+        found: usize,
+        /// The model's order.
+        wanted: usize,
+    },
+    /// Ready counts of several orders leave out the end of an n-gram.
+    #[error(
+        "the counts hold a {0}-gram but not the n-gram that remains without its first word; \
+         give the counts of all orders, or of the highest alone"
+    )]
+    MissingSuffix(usize),
+    /// Something is more numerous than a model can hold.
+    #[error("there are more {what} than the limit of {limit}")]
+    Limit {
+        /// What there is too much of.
+        what: &'static str,
+        /// The most that there may be.
+        limit: u64,
+    },
+    /// A model file has a right checksum and wrong entries.
+    #[error("its entries are out of order or out of range")]
+    Unsound,
+    /// A file is at fault.
+    #[error(transparent)]
+    File(#[from] FileError),
+    /// Output or a temporary file failed.
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Passes `amount` if it is within `limit`.
+#[inline]
+pub(crate) fn within(amount: u64, limit: u64, what: &'static str) -> Result<u64> {
+    if amount <= limit { Ok(amount) } else { Err(Error::Limit { what, limit }) }
+}

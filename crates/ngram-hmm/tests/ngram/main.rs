@@ -1,0 +1,4 @@
+//! The crate against textbook formulas, worked examples and its own other paths.
+
+mod smoothing;
+mod support;

@@ -1,0 +1,47 @@
+use ngram_hmm::{Counter, Input, Model, Options, Smoothing, WordId, generator};
+use rand::RngExt;
+
+pub(crate) const SMOOTHINGS: [Smoothing; 5] = [
+    Smoothing::KneserNey,
+    Smoothing::WittenBell,
+    Smoothing::DeletedInterpolation,
+    Smoothing::AddK(0.3),
+    Smoothing::MaximumLikelihood,
+];
+
+pub(crate) fn options(order: usize, smoothing: Smoothing) -> Options {
+    Options { order, smoothing, ..Options::default() }
+}
+
+pub(crate) fn counter(text: &str, options: Options) -> Counter {
+    let mut counter = Counter::new(options).unwrap();
+    counter.read_text(&mut Input::from_text("text", text)).unwrap();
+    counter
+}
+
+pub(crate) fn train(text: &str, options: Options) -> Model {
+    counter(text, options).train().unwrap()
+}
+
+/// Lines of up to eight words, the lower-numbered words the commoner.
+pub(crate) fn random_text(seed: u64, lines: usize, words: u32) -> String {
+    let mut rng = generator(seed);
+    let line = |_| {
+        let length = rng.random_range(1..=8);
+        let word = |_| format!("w{}", (rng.random::<f64>().powi(3) * f64::from(words)) as u32);
+        (0..length).map(word).collect::<Vec<_>>().join(" ") + "\n"
+    };
+    (0..lines).map(line).collect()
+}
+
+/// Every sequence of up to `longest` of the words.
+pub(crate) fn sequences(words: &[WordId], longest: usize) -> Vec<Vec<WordId>> {
+    let Some(shorter) = longest.checked_sub(1) else { return vec![vec![]] };
+    let extended = |start: Vec<_>| words.iter().map(move |&word| [&start[..], &[word]].concat());
+    sequences(words, shorter).into_iter().flat_map(extended).chain([vec![]]).collect()
+}
+
+#[track_caller]
+pub(crate) fn assert_close(found: f64, expected: f64) {
+    assert!((found - expected).abs() <= 2e-6 * expected.abs(), "{found} is not {expected}");
+}
