@@ -39,6 +39,7 @@ impl PartialOrd for Detour {
 pub(super) struct Ranking {
     /// The scores of the paths found.
     scores: Vec<f64>,
+    columns: usize,
     detours: BinaryHeap<Detour>,
     /// Enough detours score at least this, so no lower one is wanted.
     cutoff: f64,
@@ -79,7 +80,7 @@ impl<S: Score> Decoder<S> {
         let table = &best.all::<S>()[..cells];
         ranking.scores.clear();
         ranking.detours.clear();
-        ranking.cutoff = f64::MIN;
+        (ranking.cutoff, ranking.columns) = (f64::MIN, columns);
         ranking.scores.extend((k > 0).then_some(score));
         // The newest path chose its states freely in this many columns, which end at this cell.
         let (mut free, mut end) = (columns, cells);
@@ -110,11 +111,19 @@ impl<S: Score> Decoder<S> {
             trace_back(trellis, reached, state, &mut states[start..=start + column]);
             ranking.scores.push(score);
         }
-        let states = &*states;
-        Ok(ranking.scores.iter().enumerate().map(move |(rank, &score)| Path {
-            states: &states[rank * columns..][..columns],
-            score,
-        }))
+        Ok(self.ranking())
+    }
+
+    /// The paths that [`k_best`](Self::k_best) last found.
+    #[inline]
+    pub(crate) fn ranking(&self) -> impl ExactSizeIterator<Item = Path<'_>> {
+        (0..self.ranking.scores.len()).map(|rank| self.ranked(rank))
+    }
+
+    #[inline]
+    pub(crate) fn ranked(&self, rank: usize) -> Path<'_> {
+        let Ranking { scores, columns, .. } = &self.ranking;
+        Path { states: &self.states[rank * columns..][..*columns], score: scores[rank] }
     }
 }
 

@@ -37,6 +37,7 @@
 //! The algorithms are `#[inline(always)]`: called inside `fearless_simd::dispatch!`, on a trellis
 //! whose steps are also `#[inline(always)]`, they compile for the chosen instruction set.
 
+mod belief;
 mod buffer;
 pub mod integer;
 mod k_best;
@@ -47,6 +48,7 @@ mod score;
 mod steps;
 mod viterbi;
 
+pub(crate) use belief::Belief;
 pub use posteriors::{Flow, Posteriors, Summer};
 pub use score::{Real, Score};
 pub use steps::{Trellis, Underflow};

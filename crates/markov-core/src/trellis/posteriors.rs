@@ -2,7 +2,7 @@
 
 use super::buffer::Buffer;
 use super::scaled::{Bound, Scale};
-use super::{DeadEnd, Real, Trellis, Underflow, log_domain};
+use super::{DeadEnd, Real, Trellis, log_domain};
 
 /// Sums over the paths of a trellis, in storage that it reuses.
 ///
@@ -149,6 +149,13 @@ impl<F: Real> Summer<F> {
         Ok(Posteriors { total, table: &self.table.all()[..cells], starts: &self.starts })
     }
 
+    /// The last posteriors found, and the width of their first column.
+    #[inline]
+    pub(crate) fn table(&self) -> (&[F], usize) {
+        let cells = self.starts.last().copied().unwrap_or_default();
+        (&self.table.all()[..cells], self.starts.get(1).copied().unwrap_or(1))
+    }
+
     #[inline(always)]
     fn sweep(&mut self, trellis: &impl Trellis<Score = F>, bound: Bound) -> Scale {
         let [previous, next, _] = &mut self.columns;
@@ -184,7 +191,7 @@ impl<F: Real> Summer<F> {
         let ([next, previous, _], widest) = (&mut self.columns, widest(trellis));
         let (mut next, mut previous) = (next.first::<F>(widest), previous.first::<F>(widest));
         let mut rest = self.table.first::<F>(self.starts[trellis.columns()]);
-        let (source, harmless) = ([F::ONE], trellis.underflow() == Underflow::Harmless);
+        let source = [F::ONE];
         next.fill(last);
         for (column, &factor) in self.scales.iter().enumerate().rev() {
             let states;
@@ -192,7 +199,7 @@ impl<F: Real> Summer<F> {
             let after = &mut next[..states.len()];
             for (state, after) in states.iter_mut().zip(&mut *after) {
                 // The future of a state that was never reached has no bound, and could overflow.
-                let future = if harmless || *state > F::ZERO { *after } else { F::ZERO };
+                let future = if *state > F::ZERO { *after } else { F::ZERO };
                 (*state, *after) = (*state * future, future * factor);
             }
             let sources = trellis.sources(column);
@@ -244,7 +251,8 @@ impl<F: Real> Summer<F> {
             (table, states) = table.split_at_mut(self.starts[column]);
             let (after, sources) = (&mut next[..states.len()], trellis.sources(column));
             for (state, after) in states.iter_mut().zip(&mut *after) {
-                (*state, *after) = (Real::exp(*state + *after), *after - best);
+                let future = if *state > F::IMPOSSIBLE { *after } else { F::IMPOSSIBLE };
+                (*state, *after) = (Real::exp(*state + future), future - best);
             }
             log_domain::backward(trellis, column, after, &mut previous[..sources], spare);
             let before = if column == 0 { &source } else { &table[table.len() - sources..] };

@@ -62,7 +62,9 @@ impl Scale {
         let floor = F::power_of_two(-F::RANGE * 9 / 10);
         // A zero is a true one if no weight before it was so small that an arc could round it off.
         let (zero_is_true, safe) = match known {
-            Underflow::LeastWeight(least) if least > floor.to_f64() => {
+            Underflow::LeastWeight(least)
+                if least > F::power_of_two(-F::RANGE * 2 / 3).to_f64() =>
+            {
                 (true, F::from_f64(floor.to_f64() / least.min(1.0)))
             }
             _ => (false, floor),
