@@ -1,0 +1,185 @@
+//! Edge lists. Threads cut blocks into names and weights; the names are then numbered in order.
+
+use std::fmt::Write;
+
+use csv::StringRecord;
+
+use super::ReadOptions;
+use super::dialect::{BLANKS, Dialect, Splitter};
+use super::edge_header::{self, Columns};
+use super::table::Table;
+use crate::chain::Links;
+use crate::io::{Block, FileError, map_in_order};
+
+/// Marks a name that is kept as text. Without it, a name is the number that it spells.
+const TEXT: u32 = 1 << 31;
+
+/// The table of numeric names may grow to this many entries for each node.
+const TABLE_SPARSITY: usize = 32;
+
+/// The links of one block.
+#[derive(Default)]
+struct Parsed {
+    /// The source and target of each link in turn: a number, or `TEXT` plus a place in `texts`.
+    names: Vec<u32>,
+    texts: StringRecord,
+    weights: Vec<f64>,
+}
+
+pub(super) fn read(mut table: Table, options: &ReadOptions) -> Result<Links, FileError> {
+    let (columns, dialect) = (edge_header::skip(&mut table, options.header)?, table.dialect);
+    let mut collector = Collector::default();
+    map_in_order(
+        rayon::current_num_threads(),
+        |block| table.next_block(block),
+        || {
+            let splitters =
+                [dialect, Dialect { separator: BLANKS, ..dialect }].map(Dialect::splitter);
+            let mut parser = Parser { dialect, columns, splitters };
+            move |block: &Block, parsed: &mut Parsed| parser.parse(block, parsed)
+        },
+        |parsed| {
+            collector.take(parsed);
+            Ok(())
+        },
+    )?;
+    if options.undirected {
+        collector.links.add_reverses();
+    }
+    Ok(collector.links)
+}
+
+struct Parser {
+    dialect: Dialect,
+    columns: Columns,
+    /// The file's own, and one for blanks, since people mix those with tabs.
+    splitters: [Splitter; 2],
+}
+
+impl Parser {
+    fn parse(&mut self, block: &Block, parsed: &mut Parsed) -> Result<(), FileError> {
+        let is_plain = self.columns == Columns::plain(self.columns.weight.is_some());
+        let (text, mut at) = (&*block.text, 0);
+        while at < text.len() {
+            if is_plain && let Some(end) = self.numeric_line(text, at, parsed) {
+                at = end;
+                continue;
+            }
+            let line = text[at..].split_inclusive('\n').next().unwrap_or_default();
+            self.any_line(line, parsed).map_err(|cause| block.error_at(at, cause))?;
+            at += line.len();
+        }
+        Ok(())
+    }
+
+    /// Takes a line of two whole numbers and perhaps a weight, and gives its end.
+    #[inline]
+    fn numeric_line(&self, text: &str, at: usize, parsed: &mut Parsed) -> Option<usize> {
+        let bytes = text.as_bytes();
+        let past_separator =
+            |at: usize| (*bytes.get(at)? == self.dialect.separator).then_some(at + 1);
+        let (source, at) = whole_number(bytes, at)?;
+        let (target, mut at) = whole_number(bytes, past_separator(at)?)?;
+        let mut weight = None;
+        if self.columns.weight.is_some() {
+            let start = past_separator(at)?;
+            let (number, length) = fast_float2::parse_partial::<f64, _>(&bytes[start..]).ok()?;
+            at = start + length;
+            let is_sound = (0.0..f64::INFINITY).contains(&number)
+                && !self.dialect.is_ambiguous(&text[start..at]);
+            weight = Some(is_sound.then_some(number)?);
+        }
+        at += usize::from(*bytes.get(at)? == b'\r');
+        (*bytes.get(at)? == b'\n').then(|| {
+            parsed.names.extend([source, target]);
+            parsed.weights.extend(weight);
+            at + 1
+        })
+    }
+
+    fn any_line(&mut self, line: &str, parsed: &mut Parsed) -> Result<(), String> {
+        let Columns { ends, weight, width } = self.columns;
+        let least = ends.into_iter().chain(weight).max().unwrap_or_default() + 1;
+        let fits = |cells: &StringRecord| {
+            (least..=width).contains(&cells.len()) && ends.iter().all(|&end| !cells[end].is_empty())
+        };
+        let [own, by_blanks] = &mut self.splitters;
+        let mut cells = own.split(line);
+        if cells.is_empty() {
+            return Ok(());
+        }
+        if !fits(cells) {
+            let found = cells.iter().filter(|cell| !cell.is_empty()).count();
+            let expected = ["a source and a target", "a source, a target and a weight"];
+            let expected = expected[usize::from(weight.is_some())];
+            cells = Some(by_blanks.split(line))
+                .filter(|cells| self.dialect.separator == b'\t' && fits(cells))
+                .filter(|cells| found == cells.len() || !line.trim_end_matches(' ').contains('\t'))
+                .ok_or_else(|| {
+                    format!("expected {expected}, but the line's cells number {found}")
+                })?;
+        }
+        parsed.weights.extend(weight.map(|at| self.dialect.weight(&cells[at])).transpose()?);
+        for end in ends {
+            parsed.names.push(TEXT | parsed.texts.len() as u32);
+            parsed.texts.push_field(&cells[end]);
+        }
+        Ok(())
+    }
+}
+
+/// The number of up to eight digits at `at`, unless it has a leading zero, and where it ends.
+/// All eight bytes are examined and converted at once.
+#[inline]
+fn whole_number(bytes: &[u8], at: usize) -> Option<(u32, usize)> {
+    const ONES: u64 = u64::MAX / 255;
+    let word = u64::from_le_bytes(*bytes.get(at..)?.first_chunk()?) ^ (ONES * u64::from(b'0'));
+    let not_digits = (word.wrapping_add(ONES * 0x76) | word) & (ONES * 0x80);
+    let length = not_digits.trailing_zeros() as usize / 8;
+    if length == 0 || (word as u8 == 0 && length > 1) {
+        return None;
+    }
+    let digits = word << (64 - 8 * length);
+    let pairs = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
+    let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
+    Some(((fours.wrapping_mul(10_000 << 32 | 1) >> 32) as u32, at + length))
+}
+
+#[derive(Default)]
+struct Collector {
+    links: Links,
+    /// For each numeric name, its node plus one, or 0. It only spares a look-up by text.
+    by_number: Vec<u32>,
+    spelled: String,
+}
+
+impl Collector {
+    fn take(&mut self, parsed: &mut Parsed) {
+        for name in &mut parsed.names {
+            *name = match self.by_number.get(*name as usize) {
+                Some(&known @ 1..) => known - 1,
+                _ if *name >= TEXT => self.links.add_node(&parsed.texts[(*name - TEXT) as usize]).0,
+                _ => self.add_number(*name as usize),
+            };
+        }
+        let (ends, _) = parsed.names.as_chunks();
+        if parsed.weights.is_empty() {
+            self.links.ends.extend_from_slice(ends);
+        }
+        ends.iter().zip(parsed.weights.drain(..)).for_each(|(&ends, x)| self.links.push(ends, x));
+        parsed.names.clear();
+        parsed.texts.clear();
+    }
+
+    #[inline(never)]
+    fn add_number(&mut self, number: usize) -> u32 {
+        self.spelled.clear();
+        let _ = write!(self.spelled, "{number}");
+        let node = self.links.add_node(&self.spelled).0;
+        if number < TABLE_SPARSITY * self.links.nodes.len() {
+            self.by_number.resize(self.by_number.len().max(number + 1), 0);
+            self.by_number[number] = node + 1;
+        }
+        node
+    }
+}

@@ -1,0 +1,124 @@
+//! An order of elimination that keeps the fill small: trees from their leaves inwards, then nested
+//! dissection of the rest, cut along the levels of a breadth-first search.
+
+use std::ops::Range;
+
+use crate::chain::MAX_DENSE_STATES;
+use crate::chain::rows::Lists;
+
+/// A part this small is not cut further.
+const LEAF_STATES: usize = 12;
+
+/// The mark of a state that has its place in the order.
+const PLACED: u32 = u32::MAX;
+
+/// Groups of states, to be eliminated in this order, or `None` if the graph has no small cuts.
+/// `last` is made the last state of all.
+pub(super) fn dissect(neighbours: &Lists<u32>, last: Option<u32>) -> Option<Lists<u32>> {
+    let mut search = Search { neighbours, marks: vec![0; neighbours.len()], mark: 0 };
+    let mut groups = search.peel(last);
+
+    // A hub is next to everything, so no cut would be small with it in the graph.
+    let hub_degree = 10 * neighbours.items.len().div_ceil(neighbours.len()).max(4);
+    let unplaced = (0..neighbours.len() as u32).filter(|&at| search.marks[at as usize] != PLACED);
+    let (mut hubs, rest): (Vec<_>, Vec<_>) = unplaced
+        .filter(|&state| Some(state) != last)
+        .partition(|&state| neighbours.get(state as usize).len() > hub_degree);
+    hubs.extend(last);
+
+    // Cuts are found from the top down, and eliminated from the bottom up.
+    let (mut cuts, mut parts) = (Lists::default(), Vec::new());
+    search.place(&hubs, &mut cuts)?;
+    search.split(&rest, &mut parts);
+    while let Some(part) = parts.pop() {
+        // A search ends far from where it began, which makes its end a good place to begin.
+        let levels = (part.len() > LEAF_STATES).then(|| search.levels(part[part.len() - 1]));
+        match levels.as_ref().and_then(|levels| search.best_cut(levels)) {
+            Some(cut) => search.place(&cut, &mut cuts)?,
+            None => search.place(&part, &mut cuts)?,
+        }
+        search.split(levels.as_ref().map_or(&[], |levels| &levels.items), &mut parts);
+    }
+    (0..cuts.len()).rev().for_each(|cut| groups.push(cuts.get(cut).iter().copied()));
+    Some(groups)
+}
+
+struct Search<'a> {
+    neighbours: &'a Lists<u32>,
+    /// For each state, `PLACED` or the mark of the last search that reached it.
+    marks: Vec<u32>,
+    mark: u32,
+}
+
+impl Search<'_> {
+    /// Takes states with one neighbour left for as long as there are any, which adds no fill.
+    fn peel(&mut self, last: Option<u32>) -> Lists<u32> {
+        let states = 0..self.neighbours.len();
+        let mut degrees: Vec<_> = states.clone().map(|at| self.neighbours.get(at).len()).collect();
+        last.into_iter().for_each(|last| degrees[last as usize] = usize::MAX);
+        let mut leaves: Vec<_> = states.filter(|&state| degrees[state] <= 1).collect();
+        let mut groups = Lists::default();
+        while let Some(leaf) = leaves.pop() {
+            self.marks[leaf] = PLACED;
+            groups.push([leaf as u32]);
+            for next in self.neighbours.get(leaf).iter().map(|&next| next as usize) {
+                degrees[next] -= 1;
+                leaves.extend((degrees[next] == 1 && self.marks[next] != PLACED).then_some(next));
+            }
+        }
+        groups
+    }
+
+    fn place(&mut self, group: &[u32], groups: &mut Lists<u32>) -> Option<()> {
+        group.iter().for_each(|&state| self.marks[state as usize] = PLACED);
+        if !group.is_empty() {
+            groups.push(group.iter().copied());
+        }
+        (group.len() <= MAX_DENSE_STATES).then_some(())
+    }
+
+    /// Adds the connected parts of the unplaced among `states`.
+    fn split(&mut self, states: &[u32], parts: &mut Vec<Vec<u32>>) {
+        let before = self.mark;
+        for &state in states {
+            if self.marks[state as usize] <= before {
+                parts.push(self.levels(state).items);
+            }
+        }
+    }
+
+    /// The unplaced states that `root` reaches, by their distance from it.
+    fn levels(&mut self, root: u32) -> Lists<u32> {
+        self.mark += 1;
+        self.marks[root as usize] = self.mark;
+        let (mut levels, mut level) = (Lists { bounds: vec![0], items: vec![root] }, 0..1);
+        while !Range::is_empty(&level) {
+            levels.bounds.push(level.end);
+            for at in level.clone() {
+                for &next in self.neighbours.get(levels.items[at] as usize) {
+                    if self.marks[next as usize] < self.mark {
+                        self.marks[next as usize] = self.mark;
+                        levels.items.push(next);
+                    }
+                }
+            }
+            level = level.end..levels.items.len();
+        }
+        levels
+    }
+
+    /// The level that is smallest for the sizes of the two sides, less its states that touch
+    /// only the near side.
+    fn best_cut(&mut self, levels: &Lists<u32>) -> Option<Vec<u32>> {
+        let cost = |level: usize| {
+            let Range { start, end } = levels.range(level);
+            (end - start) as f64 / (start as f64 * (levels.items.len() - end) as f64)
+        };
+        let best = (1..levels.len() - 1).min_by(|&a, &b| cost(a).total_cmp(&cost(b)))?;
+        self.mark += 1;
+        levels.get(best + 1).iter().for_each(|&state| self.marks[state as usize] = self.mark);
+        let is_beyond = |next: &u32| self.marks[*next as usize] == self.mark;
+        let touches_beyond = |at: &u32| self.neighbours.get(*at as usize).iter().any(is_beyond);
+        Some(levels.get(best).iter().copied().filter(touches_beyond).collect())
+    }
+}
