@@ -217,7 +217,7 @@ impl<'a> Class<'a> {
 
 impl Stationary {
     /// Each state with the expected number of steps between two visits to it.
-    pub fn return_times(&self) -> impl ExactSizeIterator<Item = (StateId, f64)> {
+    pub fn return_times(&self) -> impl ExactSizeIterator<Item = (StateId, f64)> + Clone {
         self.probs.iter().map(|&(state, prob)| (state, prob.recip()))
     }
 

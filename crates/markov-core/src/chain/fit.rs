@@ -172,7 +172,7 @@ impl Counts {
             let total: f64 = counts.values(from.index()).iter().sum();
             counts.row(from.index()).map(move |(to, count)| {
                 let spread = z * (count * (total - count) / total + z * z / 4.0).sqrt();
-                let end = |spread| ((count + z * z / 2.0 + spread) / (total + z * z)).min(1.0);
+                let end = |spread: f64| ((count + z * z / 2.0 + spread) / (total + z * z)).min(1.0);
                 let (to, count) = (StateId(to), count as u64);
                 Estimate { from, to, count, low: end(-spread), high: end(spread) }
             })

@@ -111,12 +111,6 @@ impl Rows {
             .flat_map(|row| self.row(row).map(move |(column, x)| (row as u32, column, x)))
     }
 
-    /// The product of one row with `vector`.
-    #[inline]
-    pub(super) fn dot(&self, row: usize, vector: &[f64]) -> f64 {
-        self.row(row).map(|(column, value)| value * vector[column as usize]).sum()
-    }
-
     pub(super) fn transposed(&self) -> Self {
         let keyed = self.entries().map(|(row, column, value)| (column, (row, value)));
         let Lists { bounds, items } = Lists::grouped(self.len(), keyed);

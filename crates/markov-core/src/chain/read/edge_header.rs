@@ -62,77 +62,74 @@ impl Columns {
 
 /// Whether one of the first rows is a header that names the two ends of a link.
 pub(super) fn is_named(table: &Table) -> bool {
-    let width = table.sample[table.sample.len() - 1].cells.len();
-    let mut rows =
-        (0..table.sample.len().min(4)).filter(|&at| table.sample[at].cells.len() >= width);
-    rows.any(|at| Columns::named(&table.sample[at]).is_some() && !recurs(&table.sample, at))
-}
-
-/// Whether one of a row's first two cells is also one of a later row's, and so names a node.
-fn recurs(sample: &[Row], at: usize) -> bool {
-    let ends = |row: &Row| {
-        row.cells
-            .iter()
-            .take(2)
-            .filter(|cell| !cell.is_empty())
-            .map(String::from)
-            .collect::<Vec<_>>()
+    let (sample, width) = (&table.sample, usual_width(&table.sample));
+    let is_header = |at: usize| {
+        let (row, rest) = (&sample[at], &sample[at + 1..]);
+        row.cells.len() >= width && Columns::named(row).is_some() && !is_link(row, rest, width)
     };
-    let own = ends(&sample[at]);
-    sample[at + 1..].iter().flat_map(ends).any(|name| own.contains(&name))
+    (0..sample.len().min(4)).any(is_header)
 }
 
 /// Skips any titles and header. `header` says whether there is one, if the user knows.
 pub(super) fn skip(table: &mut Table, header: Option<bool>) -> Result<Columns, FileError> {
-    let sample = &table.sample;
-    let mut widths: Vec<_> = sample[sample.len() / 2..].iter().map(|row| row.cells.len()).collect();
-    widths.sort_unstable();
-    let width = widths[widths.len() / 2].max(2);
-    let is_numeric = |row: &Row, cell| row.cells.get(cell).and_then(number).is_some();
-    let has_weight = |row: &Row| width == 3 && is_numeric(row, 2);
-
+    let (sample, width) = (&table.sample, usual_width(&table.sample));
     let (mut first, mut columns) = (0, None);
-    while let [row, rest @ ..] = &sample[first..]
-        && columns.is_none()
-    {
-        let named =
-            Columns::named(row).filter(|_| row.cells.len() >= width && header != Some(false));
-        let is_unlike_rest = !rest.is_empty()
-            && (row.cells.len() != width
-                || (!has_weight(row) && rest.iter().any(has_weight))
-                || (rest.len() > 1
-                    && (0..2).all(|cell| {
-                        !is_numeric(row, cell) && rest.iter().any(|row| is_numeric(row, cell))
-                    })
-                    && rest[rest.len() / 2..]
-                        .iter()
-                        .all(|row| is_numeric(row, 0) && is_numeric(row, 1))));
+    while let ([row, rest @ ..], None, None | Some(true)) = (&sample[first..], columns, header) {
+        let named = Columns::named(row).filter(|_| row.cells.len() >= width);
         if header == Some(true) && row.cells.len() >= width {
             columns = named.or(Some(Columns::plain(width > 2)));
-        } else if recurs(sample, first)
-            || (0..2).all(|cell| is_numeric(row, cell))
-            || has_weight(row)
-        {
+        } else if is_link(row, rest, width) {
             break;
         } else if named.is_some() {
             columns = named;
-        } else if is_unlike_rest && header != Some(false) {
+        } else if is_unlike(row, rest, width) {
             table.note_title(row);
         } else {
             break;
         }
         first += 1;
     }
+    let Some(row) = sample.get(first) else { return Err(table.error(None, "there are no links")) };
     let mut columns = columns.unwrap_or(Columns::plain(width > 2));
-    if let (None, Some(row)) = (columns.weight, sample.get(first)) {
-        // The only other column is the weight, whatever it is called, if it holds numbers.
-        let other = (0..3).find(|cell| !columns.ends.contains(cell));
-        columns.weight =
-            other.filter(|&cell| columns.width == 3 && cell == 2 && is_numeric(row, cell));
-    }
-    if first == sample.len() {
-        return Err(table.error(None, "there are no links"));
+    // A third and last column of numbers holds the weights, whatever it is called.
+    if columns.width == 3 && !columns.ends.contains(&2) && is_numeric(row, 2) {
+        columns.weight = Some(2);
     }
     table.skip(first);
     Ok(columns)
+}
+
+fn usual_width(sample: &[Row]) -> usize {
+    let mut widths: Vec<_> = sample[sample.len() / 2..].iter().map(|row| row.cells.len()).collect();
+    widths.sort_unstable();
+    widths[widths.len() / 2].max(2)
+}
+
+fn is_numeric(row: &Row, cell: usize) -> bool {
+    row.cells.get(cell).and_then(number).is_some()
+}
+
+/// Whether a row is meant as a link, if perhaps a faulty one, and so must never be skipped: it has
+/// a weight, or its ends are numbers, or one of them is a node of the later rows.
+fn is_link(row: &Row, rest: &[Row], width: usize) -> bool {
+    let words: Vec<_> = row.cells[0].split_whitespace().collect();
+    let is_parted_by_blanks = row.cells.len() == 1 && words.len() == width;
+    let mut ends = if is_parted_by_blanks { words } else { row.cells.iter().collect() };
+    ends.truncate(2);
+    let mut later = rest.iter().flat_map(|row| row.cells.iter().take(2));
+    (width == 3 && is_numeric(row, 2))
+        || ends.iter().all(|end| number(end).is_some())
+        || later.any(|name| !name.is_empty() && ends.contains(&name))
+}
+
+/// Whether a row differs from the later ones in its number of cells, or has words where they
+/// have numbers.
+fn is_unlike(row: &Row, rest: &[Row], width: usize) -> bool {
+    let is_heading = |cell: usize| {
+        !is_numeric(row, cell) && rest[rest.len() / 2..].iter().all(|row| is_numeric(row, cell))
+    };
+    !rest.is_empty()
+        && (row.cells.len() != width
+            || (width == 3 && is_heading(2))
+            || (rest.len() > 1 && is_heading(0) && is_heading(1)))
 }

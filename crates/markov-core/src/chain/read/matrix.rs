@@ -163,8 +163,8 @@ fn parse(
     rows: &mut Vec<Parsed>,
 ) -> Result<(), FileError> {
     for line in block.lines() {
-        let mut cells = splitter.split(line.text).iter();
-        let (filled, mut entries) = (cells.len(), Vec::new());
+        let cells = splitter.split(line.text);
+        let (filled, mut cells, mut entries) = (cells.len(), cells.iter(), Vec::new());
         let label = if has_labels { cells.next().map(String::from) } else { None };
         for (column, cell) in (0..).zip(cells).filter(|(_, cell)| !cell.is_empty()) {
             let weight = dialect.weight(cell).map_err(|cause| line.error(cause))?;

@@ -102,7 +102,7 @@ impl Graph {
         let is_heading = |row: &&table::Row| {
             !is_node(&row.cells[0])
                 && row.cells.get(1).is_some_and(|cell| dialect::number(cell).is_none())
-                && !is_node(&row.cells.join(" "))
+                && !is_node(&row.cells.iter().collect::<Vec<_>>().join(" "))
         };
         table.skip(table.sample.iter().take_while(is_heading).count());
         let (mut weights, mut splitter) = (vec![0.0; self.nodes().len()], table.dialect.splitter());

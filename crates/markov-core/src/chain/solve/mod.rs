@@ -149,3 +149,6 @@ impl System<'_> {
 fn in_range(values: &[f64]) -> Result<(), ChainError> {
     values.iter().all(|value| value.is_finite()).then_some(()).ok_or(ChainError::OutOfRange)
 }
+
+#[cfg(test)]
+mod tests;

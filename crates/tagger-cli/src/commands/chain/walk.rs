@@ -1,0 +1,201 @@
+//! `chain prob`, `step`, `enumerate` and `sample`.
+
+use std::io::Write;
+
+use anyhow::Result;
+use markov_core::StateId;
+use markov_core::chain::{Chain, ChainError};
+use markov_core::io::{Block, composed};
+use serde::Serialize;
+use serde_json::json;
+
+use super::model::{ByState, ModelArgs, numbered};
+use crate::context::Context;
+use crate::output::{self, Output};
+
+/// Give the probability that the chain begins with these states
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  tagger-cli chain prob fixtures/dna.toml T A C\n  \
+                        echo TAC | tagger-cli chain prob fixtures/dna.toml --letters")]
+pub(super) struct Prob {
+    #[command(flatten)]
+    model: ModelArgs,
+    /// The states [default: a sequence a line from standard input]
+    #[arg(value_name = "STATE", allow_negative_numbers = true)]
+    states: Vec<String>,
+    /// Take each letter as a state
+    #[arg(long)]
+    letters: bool,
+    /// Take the first state as given, whatever the start distribution
+    #[arg(long)]
+    given_first: bool,
+}
+
+impl Prob {
+    pub(super) fn run(self, context: &Context) -> Result<()> {
+        let (chain, mut out) = (&self.model.load(context)?, Output::standard());
+        if self.states.is_empty() {
+            let answer_lines = |block: &Block, out: &mut Vec<u8>| {
+                for line in block.lines() {
+                    let path = self.path(chain, line.text.split_ascii_whitespace());
+                    self.answer(chain, &path.map_err(|cause| line.error(cause))?, context, out)?;
+                }
+                Ok(())
+            };
+            out.map_lines(context, context.inputs(&[]), || answer_lines)?;
+        } else {
+            let path = self.path(chain, self.states.iter().map(String::as_str));
+            self.answer(chain, &path.map_err(self.model.blame())?, context, &mut out)?;
+        }
+        out.finish()
+    }
+
+    fn path<'a>(
+        &self,
+        chain: &Chain,
+        words: impl Iterator<Item = &'a str>,
+    ) -> Result<Vec<StateId>, ChainError> {
+        if !self.letters {
+            return chain.path(words);
+        }
+        chain.path(composed(&words.collect::<String>()).split_inclusive(|_| true))
+    }
+
+    fn answer(
+        &self,
+        chain: &Chain,
+        path: &[StateId],
+        context: &Context,
+        out: &mut impl Write,
+    ) -> Result<()> {
+        let log_prob =
+            if self.given_first { chain.log_prob_given_first(path) } else { chain.log_prob(path) };
+        if context.json {
+            output::write_json(
+                out,
+                &json!({ "prob": log_prob.prob(), "log_prob": log_prob.ln() }),
+            )?;
+        } else {
+            writeln!(out, "{}", output::probability(log_prob))?;
+        }
+        Ok(())
+    }
+}
+
+/// Give the probability of each state, some steps after the start
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  tagger-cli chain step fixtures/dna.toml --steps 2 --start T")]
+pub(super) struct Step {
+    #[command(flatten)]
+    model: ModelArgs,
+    /// The number of steps
+    #[arg(short = 'n', long, value_name = "N", default_value_t = 1)]
+    steps: usize,
+}
+
+#[derive(Serialize)]
+struct Stepped<T> {
+    steps: usize,
+    distribution: T,
+}
+
+impl Step {
+    pub(super) fn run(self, context: &Context) -> Result<()> {
+        let (chain, mut out) = (self.model.load(context)?, Output::standard());
+        let probs = chain.distribution_after(self.steps).map_err(self.model.blame())?;
+        let distribution = ByState(&chain, numbered(&probs));
+        if context.json {
+            output::write_json(&mut out, &Stepped { steps: self.steps, distribution })?;
+        } else {
+            distribution.write_lines(&mut out)?;
+        }
+        out.finish()
+    }
+}
+
+/// List the likeliest sequences of a length, best first
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  tagger-cli chain enumerate fixtures/dna.toml --length 3 --top 5"
+)]
+pub(super) struct Enumerate {
+    #[command(flatten)]
+    model: ModelArgs,
+    /// The number of states in a sequence, unless it ends sooner
+    #[arg(short, long, value_name = "N")]
+    length: usize,
+    /// List at most this many
+    #[arg(short = 'k', long, alias = "nbest", value_name = "K", default_value_t = 20)]
+    top: usize,
+}
+
+impl Enumerate {
+    pub(super) fn run(self, context: &Context) -> Result<()> {
+        let (chain, mut out) = (self.model.load(context)?, Output::standard());
+        let sequences = chain.likeliest(self.length, self.top).map_err(self.model.blame())?;
+        let listed = sequences.iter().map(|sequence| {
+            let names = sequence.states.iter().map(|&state| chain.states().name(state));
+            (names.collect::<Vec<_>>(), sequence.log_prob)
+        });
+        if context.json {
+            let sequences = listed.map(
+                |(states, p)| json!({ "states": states, "prob": p.prob(), "log_prob": p.ln() }),
+            );
+            output::write_json(&mut out, &json!({ "sequences": sequences.collect::<Vec<_>>() }))?;
+        } else {
+            for (states, log_prob) in listed {
+                let states = output::printable(&states.join(" "));
+                writeln!(out, "{states}\t{}", output::probability(log_prob))?;
+            }
+        }
+        out.finish()
+    }
+}
+
+/// Take random walks, one on each line
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  tagger-cli chain sample fixtures/dna.toml --length 60 --letters --seed 7"
+)]
+pub(super) struct Sample {
+    #[command(flatten)]
+    model: ModelArgs,
+    /// The number of states in a walk, unless it ends sooner
+    #[arg(short, long, value_name = "N", default_value_t = 20)]
+    length: usize,
+    /// The number of walks
+    #[arg(short = 'n', long, value_name = "N", default_value_t = 1)]
+    count: usize,
+    /// Write no spaces between the states
+    #[arg(long)]
+    letters: bool,
+}
+
+impl Sample {
+    pub(super) fn run(self, context: &Context) -> Result<()> {
+        let (chain, mut out) = (self.model.load(context)?, Output::standard());
+        let [open, between, close] = match (context.json, self.letters) {
+            (true, _) => ["{\"states\":[", ",", "]}\n"],
+            (_, true) => ["", "", "\n"],
+            _ => ["", " ", "\n"],
+        };
+        let spell =
+            |name| if context.json { json!(name).to_string() } else { output::printable(name) };
+        let names: Vec<_> =
+            chain.states().names().map(|name| between.to_owned() + &spell(name)).collect();
+        let (sampler, mut rng, mut text) = (chain.sampler(), context.generator(), Vec::new());
+        for _ in 0..self.count {
+            text.extend(open.bytes());
+            let mut skipped = between.len();
+            for state in sampler.walk(&mut rng).take(self.length) {
+                text.extend(&names[state.index()].as_bytes()[std::mem::take(&mut skipped)..]);
+                if text.len() > 1 << 16 {
+                    out.drain(&mut text)?;
+                }
+            }
+            text.extend(close.bytes());
+        }
+        out.drain(&mut text)?;
+        out.finish()
+    }
+}
