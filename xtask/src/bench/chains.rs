@@ -1,3 +1,189 @@
-pub(super) fn run(_bench: &super::Bench) -> anyhow::Result<()> {
-    anyhow::bail!("not written yet")
+//! PageRank, the analyses of chains, walks and fitting.
+
+mod inputs;
+
+use std::fs;
+
+use anyhow::{Context, Result, ensure};
+use markov_core::chain::{Chain, Counts, Fasta, Graph, Links, RankOptions, ReadOptions};
+use markov_core::handwritten::Stored;
+use markov_core::io::Input;
+use markov_core::{StateId, generator};
+use serde_json::Value;
+
+use self::inputs::Shape;
+use super::Bench;
+use super::case::{Interface, Size};
+use crate::workspace;
+
+type Analysis = fn(&Chain) -> Result<()>;
+
+pub(super) fn run(bench: &Bench) -> Result<()> {
+    for (size, states, dense_states) in
+        [(Size::Tiny, 27, 4), (Size::Usual, 100_000, 632), (Size::Large, 1_000_000, 2000)]
+    {
+        pagerank(bench, size, states)?;
+        dense(bench, size, dense_states)?;
+        sparse(bench, size, states)?;
+        sequences(bench, size, states * 20)?;
+    }
+    Ok(())
+}
+
+/// What the peers report on a file in the scratch folder; only large inputs are compared.
+fn peers(bench: &Bench, size: Size, task: &str, file: &str, needs: &[&str]) -> Result<Vec<Value>> {
+    let script = (size == Size::Large).then(|| bench.peer_script("chains.py", needs)).flatten();
+    let run = |mut script: std::process::Command| {
+        workspace::json_lines(script.arg(task).arg(bench.scratch(file)))
+    };
+    script.map_or(Ok(Vec::new()), run)
+}
+
+fn timing(peer: &Value) -> Result<(&str, f64, f64)> {
+    let seconds = |key| peer[key].as_f64().context("a peer gave no time");
+    Ok((peer["peer"].as_str().unwrap_or_default(), seconds("read")?, seconds("solve")?))
+}
+
+fn pagerank(bench: &Bench, size: Size, nodes: usize) -> Result<()> {
+    let features = ["PageRank, solve", "PageRank, read and solve", "PageRank, text names"];
+    if !features.iter().any(|feature| bench.wants(feature)) {
+        return Ok(());
+    }
+    let (links, options) = (inputs::scale_free(nodes), RankOptions::default());
+    let input = format!("{nodes} nodes, {} links", links.len());
+    fs::write(bench.scratch("numbers.tsv"), inputs::edge_list(&links, ""))?;
+    fs::write(bench.scratch("names.tsv"), inputs::edge_list(&links, "page"))?;
+    let read = |file| {
+        let mut input = Input::open(bench.scratch(file), None)?;
+        anyhow::Ok(Graph::new(Links::read(&mut input, &ReadOptions::default())?)?)
+    };
+    let peers = peers(bench, size, "time-pagerank", "numbers.tsv", &["igraph", "networkit"])?;
+    if let Some(case) = bench.case(features[0], size, &input) {
+        let graph = read("numbers.tsv")?;
+        case.library(|| Ok(graph.pagerank(&options)?))?;
+        let ranks = graph.pagerank(&options)?.ranks;
+        let by_number = (0..nodes).map(|node| Ok(ranks[graph.node(&node.to_string())?.index()]));
+        let ours = residual(&links, &by_number.collect::<Result<Vec<_>>>()?, options.damping);
+        for peer in &peers {
+            let ((name, _, solve), theirs) = (timing(peer)?, peer["residual"].as_f64());
+            eprintln!("residuals: ours {ours:.1e}, {name} {:.1e}", theirs.unwrap_or_default());
+            ensure!(Some(ours) <= theirs, "our residual is over that of {name}");
+            case.peer(name, solve, Interface::Library, 2.0);
+        }
+    }
+    if let Some(case) = bench.case(features[1], size, &input) {
+        case.library(|| Ok(read("numbers.tsv")?.pagerank(&options)?))?;
+        case.cli("chain rank numbers.tsv")?;
+        for peer in &peers {
+            let (name, read, solve) = timing(peer)?;
+            case.peer(name, read + solve, Interface::Cli, 4.0);
+        }
+    }
+    if let Some(case) = bench.case(features[2], size, &input) {
+        case.library(|| Ok(read("names.tsv")?.pagerank(&options)?))?;
+        case.cli("chain rank names.tsv")?;
+    }
+    Ok(())
+}
+
+/// The L1 change that one step of the surfer makes to `ranks`.
+fn residual(links: &[[usize; 2]], ranks: &[f64], damping: f64) -> f64 {
+    let (mut degrees, mut flows) = (vec![0.0; ranks.len()], vec![0.0; ranks.len()]);
+    links.iter().for_each(|&[from, _]| degrees[from] += 1.0);
+    links.iter().for_each(|&[from, to]| flows[to] += damping * ranks[from] / degrees[from]);
+    let jump = (1.0 - flows.iter().sum::<f64>()) / ranks.len() as f64;
+    flows.iter().zip(ranks).map(|(flow, rank)| (flow + jump - rank).abs()).sum()
+}
+
+fn dense(bench: &Bench, size: Size, states: usize) -> Result<()> {
+    let features = ["stationary, dense", "stationary, dense, from CSV"];
+    if !features.iter().any(|feature| bench.wants(feature)) {
+        return Ok(());
+    }
+    fs::write(bench.scratch("dense.csv"), inputs::dense_matrix(states))?;
+    let read = || {
+        Chain::read(&mut Input::open(bench.scratch("dense.csv"), None)?, &ReadOptions::default())
+    };
+    let peers = peers(bench, size, "time-stationary", "dense.csv", &["quantecon"])?;
+    if let Some(case) = bench.case(features[0], size, format!("{states} states")) {
+        let chain = read()?;
+        chain.save(bench.scratch("dense.chain"))?;
+        case.library(|| Ok(chain.stationary()?))?;
+        case.cli("chain stationary dense.chain")?;
+        // LU loses tiny rates, so it is there to show what exactness costs.
+        for (peer, target) in peers.iter().zip([5.0, 1.0]) {
+            let (name, _, solve) = timing(peer)?;
+            case.peer(name, solve, Interface::Library, target);
+        }
+    }
+    if let Some(case) = bench.case(features[1], size, format!("{states} states")) {
+        case.library(|| Ok(read()?.stationary()?))?;
+        case.cli("chain stationary dense.csv")?;
+        for (name, read, solve) in peers.iter().take(1).flat_map(timing) {
+            case.peer(name, read + solve, Interface::Cli, 2.0);
+        }
+    }
+    Ok(())
+}
+
+/// Both interfaces load the chain from a binary file.
+fn sparse(bench: &Bench, size: Size, states: usize) -> Result<()> {
+    let stationary: Analysis = |chain| Ok(chain.stationary().map(drop)?);
+    let absorption: Analysis = |chain| {
+        let classes = chain.classes();
+        Ok(classes.absorption_by_state().and(classes.absorption_times()).map(drop)?)
+    };
+    let hitting: Analysis = |chain| {
+        let periods = chain.classes().iter().filter_map(|class| class.period()).count();
+        let entropy = chain.stationary()?[0].entropy_rate_bits(chain);
+        std::hint::black_box((periods, entropy, chain.hitting_times(&[StateId(0)])?));
+        Ok(())
+    };
+    let step: Analysis = |chain| Ok(chain.distribution_after(50).map(drop)?);
+    let likeliest: Analysis = |chain| Ok(chain.likeliest(10, 20).map(drop)?);
+    let cases: [(_, Shape, _, _); 9] = [
+        ("stationary, periodic ring", inputs::ring, stationary, "stationary"),
+        ("stationary, birth and death", inputs::line, stationary, "stationary"),
+        ("stationary, square grid", inputs::grid, stationary, "stationary"),
+        ("stationary, cubic grid", inputs::cube, stationary, "stationary"),
+        ("stationary, random graph", inputs::random, stationary, "stationary"),
+        ("absorption, gambler's ruin", inputs::ruin, absorption, "analyze"),
+        ("analysis with hitting times", inputs::random, hitting, "analyze --target 0"),
+        ("50 steps", inputs::random, step, "step --steps 50"),
+        ("20 likeliest of length 10", inputs::random, likeliest, "enumerate --length 10"),
+    ];
+    for (feature, shape, analysis, command) in cases {
+        if let Some(case) = bench.case(feature, size, format!("{states} states")) {
+            inputs::walk(&shape(states))?.save(bench.scratch("sparse.chain"))?;
+            case.library(|| analysis(&Chain::load(bench.scratch("sparse.chain"))?))?;
+            case.cli(&format!("chain {command} sparse.chain"))?;
+        }
+    }
+    Ok(())
+}
+
+fn sequences(bench: &Bench, size: Size, length: usize) -> Result<()> {
+    let dna = Chain::load(workspace::root().join("fixtures/dna.toml"))?;
+    dna.save(bench.scratch("dna.toml"))?;
+    let (sampler, input) = (dna.sampler(), format!("{length} bases"));
+    let sample = || -> String {
+        sampler.walk(&mut generator(0)).take(length).map(|base| dna.states().name(base)).collect()
+    };
+    if let Some(case) = bench.case("random walk", size, &input) {
+        case.library(|| Ok(sample()))?;
+        case.cli(&format!("chain sample dna.toml --letters --length {length}"))?;
+    }
+    if let Some(case) = bench.case("fit to FASTA", size, &input) {
+        let lines: Vec<_> = sample().as_bytes().chunks(70).map(<[u8]>::to_vec).collect();
+        fs::write(bench.scratch("dna.fa"), [&b">walk\n"[..], &lines.join(&b'\n')].concat())?;
+        case.library(|| {
+            let mut counts = Counts::default();
+            for record in Fasta::new(&mut Input::open(bench.scratch("dna.fa"), None)?) {
+                counts.add_letters(&record?.letters);
+            }
+            Ok(counts.fit(0.0)?)
+        })?;
+        case.cli("chain fit dna.fa")?;
+    }
+    Ok(())
 }

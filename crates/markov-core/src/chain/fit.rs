@@ -1,5 +1,7 @@
 //! Estimating a chain from the sequences that it gave.
 
+use std::hash::BuildHasher;
+
 use hashbrown::HashTable;
 
 use super::rows::Rows;
@@ -84,7 +86,6 @@ impl Counts {
     }
 
     fn add_other(&mut self, pair: [StateId; 2], count: u64) {
-        use std::hash::BuildHasher;
         let hash =
             |pair| foldhash::fast::FixedState::default().hash_one(bytemuck::cast::<_, u64>(pair));
         let entry = self.others.entry(hash(pair), |old| old.0 == pair, |old| hash(old.0));
@@ -136,22 +137,36 @@ impl Counts {
     ///
     /// Nothing was counted, or `pseudo_count` is negative or would give over 2²⁶ transitions.
     pub fn fit(&self, pseudo_count: f64) -> Result<Chain, ChainError> {
-        ChainError::check_weight("the pseudo-count", pseudo_count)?;
-        let len = self.states.len();
         if pseudo_count > 0.0 {
-            let all = len.saturating_mul(len);
+            let all = self.states.len().saturating_pow(2);
             ChainError::check_size(all, MAX_SMOOTHED_TRANSITIONS, "smoothed transitions")?;
         }
-        let (counts, mut rows) = (self.rows(), Rows::default());
-        for from in 0..len {
+        self.fit_among(pseudo_count, |_| self.states.ids())
+    }
+
+    /// Like [`fit`](Self::fit), where only a state's `successors` get pseudo-counts. In a chain
+    /// of higher order, those are the histories that overlap its own.
+    ///
+    /// # Errors
+    ///
+    /// Nothing was counted, or `pseudo_count` is negative.
+    pub fn fit_among<Successors: IntoIterator<Item = StateId>>(
+        &self,
+        pseudo_count: f64,
+        successors: impl Fn(StateId) -> Successors,
+    ) -> Result<Chain, ChainError> {
+        ChainError::check_weight("the pseudo-count", pseudo_count)?;
+        let (counts, mut rows, mut row) = (self.rows(), Rows::default(), Vec::new());
+        for from in self.states.ids() {
+            row.clear();
+            row.extend(counts.row(from.index()));
             if pseudo_count > 0.0 {
-                let mut row = vec![pseudo_count; len];
-                counts.row(from).for_each(|(to, count)| row[to as usize] += count);
-                rows.push((0..).zip(row));
-            } else {
-                let stays = counts.values(from).is_empty().then_some((from as u32, 1.0));
-                rows.push(counts.row(from).chain(stays));
+                row.extend(successors(from).into_iter().map(|to| (to.0, pseudo_count)));
             }
+            if row.is_empty() {
+                row.push((from.0, 1.0));
+            }
+            rows.push_summed(&mut row);
         }
         let chain = Chain::from_rows(self.states.clone(), rows, Normalization::Weights)?;
         let starts = self.starts.iter().map(|count| count + pseudo_count).collect();

@@ -74,12 +74,16 @@ impl Rows {
         let mut rows = Self::default();
         for row in 0..len {
             let range = lists.range(row);
-            let row = &mut lists.items[range];
-            row.sort_by_key(|&(column, _)| column);
-            let places = row.chunk_by(|a, b| a.0 == b.0);
-            rows.push(places.map(|same| (same[0].0, same.iter().map(|entry| entry.1).sum())));
+            rows.push_summed(&mut lists.items[range]);
         }
         rows
+    }
+
+    /// Adds a row whose entries are in any order, and may share a column.
+    pub(super) fn push_summed(&mut self, entries: &mut [(u32, f64)]) {
+        entries.sort_by_key(|&(column, _)| column);
+        let places = entries.chunk_by(|a, b| a.0 == b.0);
+        self.push(places.map(|same| (same[0].0, same.iter().map(|entry| entry.1).sum())));
     }
 
     /// Adds a row, leaving out its zeros.

@@ -9,6 +9,7 @@ use markov_core::handwritten::Stored;
 use markov_core::io::{Input, composed, extension};
 use serde::Serialize;
 
+use super::histories::HistoryCounter;
 use crate::context::Context;
 use crate::output::{self, Output, number, printable};
 
@@ -35,6 +36,10 @@ pub(super) struct Args {
     /// What the files hold [default: fasta by extension or a first `>`, else words]
     #[arg(long, value_name = "FORMAT", ignore_case = true)]
     from: Option<Format>,
+    /// Let each state be this many words or letters in a row
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    #[arg(value_parser = clap::value_parser!(u8).range(1..ngram_hmm::MAX_ORDER as i64))]
+    order: u8,
     /// Add this to the count of every start and transition
     #[arg(long, value_name = "K", default_value_t = 0.0)]
     pseudo_count: f64,
@@ -61,15 +66,24 @@ struct Listed<'a> {
 
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result<()> {
-        let mut counts = Counts::default();
-        self.each_sequence(context, |text, format| {
-            match format {
-                Format::Words => counts.add(text.split_ascii_whitespace()),
-                _ => counts.add_letters(text),
-            }
-            Ok(())
-        })?;
-        let chain = counts.fit(self.pseudo_count)?;
+        let (counts, chain) = if self.order == 1 {
+            let mut counts = Counts::default();
+            self.each_sequence(context, |text, format| {
+                match format {
+                    Format::Words => counts.add(text.split_ascii_whitespace()),
+                    _ => counts.add_letters(text),
+                }
+                Ok(())
+            })?;
+            let chain = counts.fit(self.pseudo_count);
+            (counts, chain?)
+        } else {
+            let mut histories = HistoryCounter::new(self.order.into(), self.pseudo_count)?;
+            self.each_sequence(context, |text, format| {
+                histories.add(text, format == Format::Words)
+            })?;
+            histories.fit()?
+        };
         let is_listed = self.output.is_none() || context.json || self.confidence.is_some();
         let confidence = self.confidence.unwrap_or(0.95);
         let estimates = is_listed.then(|| counts.intervals(confidence)).transpose()?;

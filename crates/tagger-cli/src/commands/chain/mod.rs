@@ -2,6 +2,7 @@
 
 mod analyze;
 mod fit;
+mod histories;
 mod model;
 mod rank;
 mod stationary;

@@ -9,6 +9,7 @@ use markov_core::io::{Block, composed};
 use serde::Serialize;
 use serde_json::json;
 
+use super::histories::letters_per_state;
 use super::model::{ByState, ModelArgs, numbered};
 use crate::context::Context;
 use crate::output::{self, Output};
@@ -23,7 +24,7 @@ pub(super) struct Prob {
     /// The states [default: a sequence a line from standard input]
     #[arg(value_name = "STATE", allow_negative_numbers = true)]
     states: Vec<String>,
-    /// Take each letter as a state
+    /// Take the states as one run of letters
     #[arg(long)]
     letters: bool,
     /// Take the first state as given, whatever the start distribution
@@ -34,31 +35,21 @@ pub(super) struct Prob {
 impl Prob {
     pub(super) fn run(self, context: &Context) -> Result<()> {
         let (chain, mut out) = (&self.model.load(context)?, Output::standard());
+        let letters = self.letters.then(|| letters_per_state(chain));
         if self.states.is_empty() {
             let answer_lines = |block: &Block, out: &mut Vec<u8>| {
                 for line in block.lines() {
-                    let path = self.path(chain, line.text.split_ascii_whitespace());
+                    let path = path(chain, letters, line.text.split_ascii_whitespace());
                     self.answer(chain, &path.map_err(|cause| line.error(cause))?, context, out)?;
                 }
                 Ok(())
             };
             out.map_lines(context, context.inputs(&[]), || answer_lines)?;
         } else {
-            let path = self.path(chain, self.states.iter().map(String::as_str));
+            let path = path(chain, letters, self.states.iter().map(String::as_str));
             self.answer(chain, &path.map_err(self.model.blame())?, context, &mut out)?;
         }
         out.finish()
-    }
-
-    fn path<'a>(
-        &self,
-        chain: &Chain,
-        words: impl Iterator<Item = &'a str>,
-    ) -> Result<Vec<StateId>, ChainError> {
-        if !self.letters {
-            return chain.path(words);
-        }
-        chain.path(composed(&words.collect::<String>()).split_inclusive(|_| true))
     }
 
     fn answer(
@@ -80,6 +71,21 @@ impl Prob {
         }
         Ok(())
     }
+}
+
+/// The states that `words` name or, given `letters`, that each run of so many letters does.
+fn path<'a>(
+    chain: &Chain,
+    letters: Option<usize>,
+    words: impl Iterator<Item = &'a str>,
+) -> Result<Vec<StateId>, ChainError> {
+    let Some(letters) = letters else { return chain.path(words) };
+    let text = composed(&words.collect::<String>()).into_owned();
+    let bounds = text.char_indices().map(|(at, _)| at).chain([text.len()]);
+    if (1..letters).contains(&text.chars().count()) {
+        return Err(ChainError::UnknownState(text));
+    }
+    chain.path(bounds.clone().zip(bounds.skip(letters)).map(|(start, end)| &text[start..end]))
 }
 
 /// Give the probability of each state, some steps after the start
@@ -166,7 +172,7 @@ pub(super) struct Sample {
     /// The number of walks
     #[arg(short = 'n', long, value_name = "N", default_value_t = 1)]
     count: usize,
-    /// Write no spaces between the states
+    /// Write each walk as one run of letters
     #[arg(long)]
     letters: bool,
 }
@@ -179,23 +185,30 @@ impl Sample {
             (_, true) => ["", "", "\n"],
             _ => ["", " ", "\n"],
         };
-        let spell =
-            |name| if context.json { json!(name).to_string() } else { output::printable(name) };
-        let names: Vec<_> =
-            chain.states().names().map(|name| between.to_owned() + &spell(name)).collect();
+        let spell = |name: &str| {
+            if context.json { json!(name).to_string() } else { output::printable(name) }
+        };
+        // After the first state, overlapping ones each add a single letter.
+        let shared = if self.letters && !context.json { letters_per_state(&chain) - 1 } else { 0 };
+        let later = |name: &str| {
+            between.to_owned() + &spell(&name.chars().skip(shared).collect::<String>())
+        };
+        let later: Vec<_> = chain.states().names().map(later).collect();
         let (sampler, mut rng, mut text) = (chain.sampler(), context.generator(), Vec::new());
         for _ in 0..self.count {
-            text.extend(open.bytes());
-            let mut skipped = between.len();
-            for state in sampler.walk(&mut rng).take(self.length) {
-                text.extend(&names[state.index()].as_bytes()[std::mem::take(&mut skipped)..]);
+            let mut walk = sampler.walk(&mut rng).take(self.length);
+            let first = walk.next().map(|state| spell(chain.states().name(state)));
+            write!(text, "{open}{}", first.unwrap_or_default())?;
+            for state in walk {
+                text.extend_from_slice(later[state.index()].as_bytes());
                 if text.len() > 1 << 16 {
                     out.drain(&mut text)?;
                 }
             }
             text.extend(close.bytes());
+            out.write_all(&text)?;
+            text.clear();
         }
-        out.drain(&mut text)?;
         out.finish()
     }
 }
