@@ -9,6 +9,7 @@ mod error;
 mod evaluation;
 mod evaluator;
 mod explanation;
+mod hmm;
 mod lexicon;
 mod model;
 mod rows;

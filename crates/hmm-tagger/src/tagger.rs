@@ -10,6 +10,7 @@ use markov_core::model_file::{Format, ModelReader, ModelWriter};
 
 use crate::baseline::Baseline;
 use crate::brill::Brill;
+use crate::hmm::Hmm;
 use crate::lexicon::Legal;
 use crate::model::Model;
 use crate::words::normalized;
@@ -60,6 +61,8 @@ impl Tagger {
         };
         let model: Arc<dyn Model> = match options.method {
             Method::Baseline => Arc::new(baseline()?),
+            Method::Bigram => Arc::new(Hmm::train(corpus, 2, options)?),
+            Method::Trigram => Arc::new(Hmm::train(corpus, 3, options)?),
             Method::Brill => Arc::new(Brill::train(baseline()?, corpus, options)),
             other => return Err(TrainError::Options(format!("{other} is not written yet"))),
         };
@@ -113,6 +116,8 @@ impl Tagger {
         let tags = Tagset::from_distinct(tags).map_err(|error| reader.invalid(error))?;
         let model: Arc<dyn Model> = match method {
             Method::Baseline => Arc::new(Baseline::read(&mut reader, learned_tags)?),
+            Method::Bigram => Arc::new(Hmm::read(&mut reader, learned_tags, 2)?),
+            Method::Trigram => Arc::new(Hmm::read(&mut reader, learned_tags, 3)?),
             Method::Brill => Arc::new(Brill::read(&mut reader, learned_tags)?),
             other => return Err(reader.invalid(format!("{other} is not written yet"))),
         };

@@ -30,6 +30,19 @@ pub(crate) fn total(row: &[Weighted]) -> f32 {
     row.iter().map(|entry| entry.weight).sum()
 }
 
+/// The start of a row that is sorted greatest first: at most `most` entries, each with at least
+/// `share` of the first one's weight.
+#[inline]
+pub(crate) fn likeliest(row: &[Weighted], most: usize, share: f32) -> &[Weighted] {
+    &row[..row.iter().take(most).take_while(|entry| entry.weight >= share * row[0].weight).count()]
+}
+
+/// Sorts a row greatest first, and then by tag.
+#[inline]
+pub(crate) fn sort(row: &mut [Weighted]) {
+    row.sort_unstable_by(|a, b| b.weight.total_cmp(&a.weight).then(a.tag.cmp(&b.tag)));
+}
+
 /// Sums positive weights by tag, in time that does not depend on the size of the tagset.
 pub(crate) struct Tally {
     sums: Vec<f64>,
@@ -58,12 +71,12 @@ impl Tally {
         row.iter().for_each(|entry| self.add(entry.tag, entry.weight * scale));
     }
 
-    /// Takes out the sums, greatest first and then by tag.
+    /// Takes out the sums, [sorted](sort).
     pub(crate) fn drain(&mut self) -> std::vec::Drain<'_, Weighted> {
         for entry in &mut self.row {
             entry.weight = std::mem::take(&mut self.sums[entry.tag.index()]) as f32;
         }
-        self.row.sort_unstable_by(|a, b| b.weight.total_cmp(&a.weight).then(a.tag.cmp(&b.tag)));
+        sort(&mut self.row);
         self.row.drain(..)
     }
 

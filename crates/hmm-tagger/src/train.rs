@@ -66,6 +66,9 @@ pub struct TrainOptions<'a> {
     pub lexicon: Option<&'a Lexicon>,
     /// The tag that `baseline` and `brill` first give unknown words, in place of the commonest tag of rare words.
     pub unknown_tag: Option<&'a str>,
+    /// Makes `bigram` and `trigram` plain counting, with P(word given tag) = C(word, tag) / C(tag).
+    /// A sentence with an unknown word or an unseen run of tags is then impossible.
+    pub unsmoothed: bool,
     /// The most rules that `brill` learns, in place of 500.
     pub max_rules: Option<usize>,
     /// Called during long work with the steps done and their total.
