@@ -171,7 +171,7 @@ impl Document {
         Field { document: self, node: &self.root }
     }
 
-    pub(super) fn error_at(&self, offset: usize, cause: String) -> FileError {
+    pub(super) fn error_at(&self, offset: usize, cause: impl Into<Cause>) -> FileError {
         FileError::at(&self.name, tree::line_at(&self.text, offset), cause)
     }
 }

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use super::spelling::hint;
 use super::tree::{Node, Value};
 use super::{Document, Mention, Symbols};
-use crate::io::FileError;
+use crate::io::{Cause, FileError};
 use crate::{Alphabet, StateId, SymbolId, normalize};
 
 /// Outcomes and their probabilities, which are positive and sum to 1, in the order of the ids.
@@ -27,6 +27,12 @@ impl<'a> Field<'a> {
             Some(path) => self.document.error_at(self.node.at, format!("{path} {cause}")),
             None => self.document.error(format!("the model {cause}")),
         }
+    }
+
+    /// An error at this value's line, whose `cause` names its own culprit.
+    #[cold]
+    pub fn locate(self, cause: impl Into<Cause>) -> FileError {
+        self.document.error_at(self.node.at, cause)
     }
 
     /// The key under which this value stands.
