@@ -99,11 +99,26 @@ pub(crate) fn write_json(out: &mut impl Write, value: &impl Serialize) -> io::Re
 
 /// A number for people to read: seven significant digits, without trailing zeros.
 pub(crate) fn number(value: f64) -> String {
-    let rounded: f64 = format!("{value:.6e}").parse().unwrap_or(value);
-    if rounded == 0.0 || (1e-4..1e15).contains(&rounded.abs()) {
-        format!("{}", rounded + 0.0)
-    } else {
-        format!("{rounded:e}")
+    if !value.is_finite() || value == 0.0 {
+        return (value + 0.0).to_string();
+    }
+    // Scaling by hand, in two halves that cannot overflow, is several times faster than `{:.6e}`,
+    // which shows on a million lines of results.
+    let shift = 6 - value.abs().log10().floor() as i32;
+    let scaled = value.abs() * 10_f64.powi(shift / 2) * 10_f64.powi(shift - shift / 2);
+    let mut buffer = itoa::Buffer::new();
+    let padded = buffer.format(scaled.round() as u32);
+    let (digits, exponent) = (padded.trim_end_matches('0'), padded.len() as i32 - 1 - shift);
+    let sign = if value < 0.0 { "-" } else { "" };
+    let with_point = |whole: usize, end: &[&str; 2]| match digits.split_at_checked(whole) {
+        Some((whole, "")) => [sign, whole, end[0], end[1]].concat(),
+        Some((whole, fraction)) => [sign, whole, ".", fraction, end[0], end[1]].concat(),
+        None => format!("{sign}{digits:0<whole$}"),
+    };
+    match exponent {
+        -4..0 => [sign, &"0.000"[..(1 - exponent) as usize], digits].concat(),
+        0..15 => with_point(exponent as usize + 1, &["", ""]),
+        _ => with_point(1, &["e", itoa::Buffer::new().format(exponent)]),
     }
 }
 
@@ -137,4 +152,15 @@ where
     }
     table.column_iter_mut().for_each(|column| _ = column.set_padding((0, 2)));
     table.lines().map(|line| format!("{}\n", line.trim_end())).collect()
+}
+
+#[test]
+fn numbers_keep_seven_digits() {
+    let exact = ["0", "1", "-0.25", "1200", "0.0001", "1e-5", "-3.731903e-6", "1.5e300", "-inf"];
+    for text in exact {
+        assert_eq!(number(text.parse().unwrap()), text);
+    }
+    let rounded = [0.999_999_99, 2.0 / 3.0, 123_456_789.0, 5e-324].map(number);
+    assert_eq!(rounded, ["1", "0.6666667", "123456800", "4.940656e-324"]);
+    assert_eq!(probability(LogProb::from_log10(-400.5)), "3.162278e-401");
 }
