@@ -83,6 +83,13 @@ impl Job<'_> {
         let pinned = Pinned { trellis, pins: self.pins };
         Ok(self.tools.summer.expectations(&pinned, visit)?.total)
     }
+
+    /// The states' probabilities that [`expectations`](Self::expectations) last found, column
+    /// after column.
+    #[inline]
+    pub fn posteriors(&self) -> &[f64] {
+        self.tools.summer.table().0
+    }
 }
 
 /// The score of one path.

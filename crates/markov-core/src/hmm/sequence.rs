@@ -7,6 +7,13 @@ use crate::{StateId, SymbolId};
 pub trait Observation: Copy + PartialEq + Send + Sync {
     /// Stands where something was emitted but is not known.
     const MISSING: Self;
+
+    /// Whether this is [`MISSING`](Self::MISSING), or a NaN.
+    #[inline]
+    #[expect(clippy::eq_op, reason = "only a NaN differs from itself")]
+    fn is_missing(self) -> bool {
+        self == Self::MISSING || self != self
+    }
 }
 
 impl Observation for SymbolId {

@@ -39,9 +39,12 @@
 
 mod belief;
 mod buffer;
+mod dense;
 pub mod integer;
 mod k_best;
+mod kernels;
 mod log_domain;
+mod matrix;
 mod posteriors;
 mod scaled;
 mod score;
@@ -49,6 +52,8 @@ mod steps;
 mod viterbi;
 
 pub(crate) use belief::Belief;
+pub use dense::{Dense, DenseView, add_outer_products, best_sum, exp_in_place, levels};
+pub use matrix::{Entry, Matrix};
 pub use posteriors::{Flow, Posteriors, Summer};
 pub use score::{Real, Score};
 pub use steps::{Trellis, Underflow};

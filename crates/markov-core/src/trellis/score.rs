@@ -1,6 +1,6 @@
 //! The numbers on a trellis's arcs.
 
-use fearless_simd::SimdFloatElement;
+use fearless_simd::{Simd, SimdFloat, SimdFloatElement, f32x8, f64x4};
 
 /// The logarithm of a weight: scores add along a path, and higher is better.
 pub trait Score: bytemuck::Pod + PartialOrd + std::fmt::Debug + Send + Sync {
@@ -25,6 +25,9 @@ pub trait Score: bytemuck::Pod + PartialOrd + std::fmt::Debug + Send + Sync {
 
 /// A score that can also hold plain weights, as sums over paths need: `f32` or `f64`.
 pub trait Real: Score + SimdFloatElement {
+    /// A vector of half a cache line, for columns narrower than the processor's own.
+    type Half<S: Simd>: SimdFloat<S, Element = Self>;
+
     /// The number 1.
     const ONE: Self;
     /// The smallest normal number is 2 to the minus this.
@@ -101,8 +104,10 @@ score!(i32);
 score!(i16);
 
 macro_rules! real {
-    ($type:ty, $bits:ty) => {
+    ($type:ty, $bits:ty, $half:ident) => {
         impl Real for $type {
+            type Half<S: Simd> = $half<S>;
+
             const ONE: Self = 1.0;
             const RANGE: i32 = 1 - Self::MIN_EXP;
 
@@ -140,5 +145,5 @@ macro_rules! real {
     };
 }
 
-real!(f64, i64);
-real!(f32, i32);
+real!(f64, i64, f64x4);
+real!(f32, i32, f32x8);
