@@ -56,6 +56,19 @@ pub enum Error {
     /// A model file has a right checksum and wrong entries.
     #[error("its entries are out of order or out of range")]
     Unsound,
+    /// A classifier was given fewer than two labels.
+    #[error("a classifier needs at least two labels, but there are {0}")]
+    Labels(usize),
+    /// A context's probabilities are no distribution.
+    #[error(
+        "the probabilities after {history:?} sum to {sum:.5}, not 1, so no HMM equals the model"
+    )]
+    Unnormalized {
+        /// The context's words.
+        history: String,
+        /// The sum.
+        sum: f64,
+    },
     /// A file is at fault.
     #[error(transparent)]
     File(#[from] FileError),

@@ -1,5 +1,7 @@
 #![doc = include_str!("../README.md")]
 
+mod arpa;
+mod classify;
 mod count;
 mod error;
 mod estimate;
@@ -13,13 +15,15 @@ mod text;
 mod vocabulary;
 mod weight;
 
+pub use classify::{Classifier, Examples, LabelScores, Prediction, Predictor, Report};
 pub use count::{Counter, Counts};
 pub use error::Error;
 pub use estimate::Estimate;
-pub use expansion::{Expansion, Histories, Step};
-pub use markov_core::io::{FileError, Input};
-pub use markov_core::{LogProb, StateId, generator};
-pub use model::{Context, Model};
+pub use expansion::{Expansion, Histories, Lattice, Step};
+pub use hmm_nd;
+pub use markov_core::io::{Block, FileError, Input};
+pub use markov_core::{self, LogProb, StateId, generator};
+pub use model::{Context, Model, Perplexity, Sampler, Scorer, Sentence};
 pub use options::{MAX_ORDER, Options};
 pub use smoothing::Smoothing;
 pub use text::Unit;

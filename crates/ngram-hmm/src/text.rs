@@ -4,9 +4,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::WordId;
 
-/// What stands for white space among letters, since ARPA and count files cannot hold a space.
-const SPACE: &str = "<space>";
-
 /// What a token is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -19,6 +16,9 @@ pub enum Unit {
 }
 
 impl Unit {
+    /// What stands for white space among letters, since ARPA and count files cannot hold a space.
+    pub const SPACE: &str = "<space>";
+
     /// Gives `each` the tokens of `line`. The markers `<s>`, `</s>` and `<unk>` stay whole.
     ///
     /// ```
@@ -36,11 +36,22 @@ impl Unit {
             let marker = WordId::of_marker(word);
             let bounds = matches!(marker, Some(WordId::START | WordId::END));
             if std::mem::replace(&mut after_word, !bounds) && !bounds {
-                each(SPACE);
+                each(Self::SPACE);
             }
             match marker {
                 Some(_) => each(word),
                 None => word.split_inclusive(|_| true).for_each(&mut each),
+            }
+        });
+    }
+
+    /// Like [`split`](Self::split), for text that was never marked up, where `<s>` is an HTML
+    /// tag and no error. Such words are left out.
+    #[inline]
+    pub(crate) fn split_plain<'a>(self, line: &'a str, mut each: impl FnMut(&'a str)) {
+        self.split(line, |token| {
+            if WordId::of_marker(token).is_none() {
+                each(token);
             }
         });
     }
@@ -50,9 +61,20 @@ impl Unit {
         let tokens = tokens.into_iter();
         match self {
             Self::Words => tokens.collect::<Vec<_>>().join(" "),
-            Self::Letters => tokens.map(|token| if token == SPACE { " " } else { token }).collect(),
+            Self::Letters => {
+                tokens.map(|token| if token == Self::SPACE { " " } else { token }).collect()
+            }
         }
     }
+}
+
+/// The lines of `text`, each with its line end, which is white space like any other.
+#[inline]
+pub(crate) fn lines(text: &str) -> impl Iterator<Item = &str> {
+    let last = (!text.is_empty() && !text.ends_with('\n')).then_some(text.len());
+    let mut start = 0;
+    let ends = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1).chain(last);
+    ends.map(move |end| &text[std::mem::replace(&mut start, end)..end])
 }
 
 #[inline]

@@ -8,6 +8,7 @@ use markov_core::io::FileError;
 use markov_core::model_file::{Array, ModelReader, ModelWriter};
 
 use crate::error::{Error, Result, within};
+use crate::text::is_space;
 
 /// The names of the first three words of every vocabulary.
 pub(crate) const MARKERS: [&str; 3] = ["<unk>", "<s>", "</s>"];
@@ -147,6 +148,16 @@ pub(crate) fn arrange<'a>(words: &mut [WordId], name: impl Fn(WordId) -> &'a str
     words.iter_mut().zip(keyed).for_each(|(word, keyed)| word.0 = keyed as u32);
 }
 
+/// Checks that a text file can hold the words, which only a caller's own tokens may fail.
+pub(crate) fn check_spelling<'a>(mut words: impl Iterator<Item = &'a [u8]>) -> io::Result<()> {
+    let unfit = words.find(|word| word.is_empty() || word.iter().copied().any(is_space));
+    unfit.map(String::from_utf8_lossy).map_or(Ok(()), |word| {
+        Err(io::Error::other(format!(
+            "the word {word:?} is empty or holds white space, so it cannot be written as text"
+        )))
+    })
+}
+
 impl Vocabulary {
     /// Numbers the markers and then `words`, which must be distinct.
     pub(crate) fn new<'a>(words: impl Iterator<Item = &'a str>) -> Result<Self> {
@@ -195,6 +206,17 @@ impl Vocabulary {
     pub(crate) fn bytes(&self, id: WordId) -> &[u8] {
         let Some(&[start, end, ..]) = self.bounds.get(id.index()..) else { return &[] };
         self.text.get(start as usize..end as usize).unwrap_or_default()
+    }
+
+    /// The bytes of all names, and where each of `words` stands in them.
+    #[inline]
+    pub(crate) fn spans(&self, words: &[WordId]) -> (&[u8], Vec<(u32, u32)>) {
+        let bounds = &*self.bounds;
+        let span = |word: &WordId| match bounds.get(word.index()..) {
+            Some(&[start, end, ..]) => (start, end),
+            _ => (0, 0),
+        };
+        (&self.text, words.iter().map(span).collect())
     }
 
     /// Appends the number of each name to `ids`, with `missing` for those that are not here.

@@ -18,7 +18,7 @@ pub(super) struct Corpus {
     /// The sum of the ready counts of each length, from 1.
     totals: [u64; MAX_ORDER],
     largest_count: u64,
-    longest: usize,
+    pub(super) longest: usize,
     /// The length of the shortest ready n-gram that does not start with `<s>`.
     shortest_inner: usize,
     /// The length of the longest ready n-gram that is not a whole sentence.

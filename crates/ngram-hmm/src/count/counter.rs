@@ -1,16 +1,16 @@
 //! Taking in sentences and ready counts.
 
-use std::io::Write;
+use std::io;
 
 use markov_core::Alphabet;
 use markov_core::io::{Block, Input, after_last_newline, composed};
 
 use super::Counts;
 use super::corpus::Corpus;
-use super::file::write_lines;
+use super::tree::walk;
 use crate::error::{Error, Result};
 use crate::spill::Budget;
-use crate::vocabulary::{MARKERS, arrange};
+use crate::vocabulary::{MARKERS, arrange, check_spelling};
 use crate::{Model, Options, Unit, Vocabulary, WordId};
 
 /// Gathers sentences or ready counts, and makes a model of them.
@@ -160,6 +160,12 @@ impl Counter {
         self.corpus.add_ngram(ngram, count)
     }
 
+    /// Sets the order to the length of the longest ready n-gram so far.
+    pub fn fit_order_to_counts(&mut self) {
+        self.options.order = self.corpus.longest.max(1);
+        self.options.prune.truncate(self.options.order);
+    }
+
     /// Counts and smooths, in one step.
     ///
     /// # Errors
@@ -184,17 +190,29 @@ impl Counter {
         self.count_as(kept)
     }
 
-    /// Writes the n-grams of every order as `n-gram TAB count` lines, sorted by their bytes.
+    /// Gives `each` the n-grams of every order, with spaces between their words, and their counts.
+    /// They are sorted by their words' bytes.
     ///
     /// # Errors
     ///
-    /// Writing or a temporary file fails.
-    pub fn write_counts(self, out: &mut impl Write) -> Result<()> {
+    /// `each` or a temporary file fails, or a word is empty or holds white space.
+    pub fn for_each_sorted(self, mut each: impl FnMut(&str, u64) -> io::Result<()>) -> Result<()> {
+        check_spelling(self.words.names().map(str::as_bytes))?;
         // Here the markers take their places among the other words.
         let mut sorted: Vec<WordId> = self.words.ids().collect();
         sorted.sort_unstable_by_key(|&word| self.words.name(word));
         let levels = self.corpus.count(self.options.order, &sorted, self.words.len())?;
-        write_lines(&levels, |place| self.words.name(sorted[place.index()]), out)
+        // Each n-gram follows its prefix, which is still at the start of `text`.
+        let (mut text, mut ends) = (String::new(), vec![0]);
+        Ok(walk(&levels, |ngram, count| {
+            ends.truncate(ngram.len());
+            text.truncate(ends[ngram.len() - 1]);
+            text.push_str(self.words.name(sorted[ngram[ngram.len() - 1].index()]));
+            each(&text, count)?;
+            text.push(' ');
+            ends.push(text.len());
+            Ok(())
+        })?)
     }
 
     fn count_as(self, kept: Vec<WordId>) -> Result<Counts> {

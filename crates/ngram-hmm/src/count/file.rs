@@ -4,10 +4,9 @@ use std::io::Write;
 
 use markov_core::io::{Block, Cause, Input, after_last_newline};
 
-use super::tree::walk;
-use super::{CountLevel, Counter};
+use super::Counter;
+use crate::Unit;
 use crate::error::Result;
-use crate::{Unit, WordId};
 
 impl Counter {
     /// Adds the ready counts of `n-gram TAB count` lines, in any order, as
@@ -26,6 +25,27 @@ impl Counter {
         Ok(())
     }
 
+    /// Writes the n-grams of every order as sorted `n-gram TAB count` lines.
+    ///
+    /// # Errors
+    ///
+    /// As for [`for_each_sorted`](Self::for_each_sorted).
+    pub fn write_counts(self, out: &mut impl Write) -> Result<()> {
+        let mut lines = Vec::new();
+        self.for_each_sorted(|ngram, count| {
+            lines.extend_from_slice(ngram.as_bytes());
+            lines.push(b'\t');
+            lines.extend_from_slice(itoa::Buffer::new().format(count).as_bytes());
+            lines.push(b'\n');
+            if lines.len() >= 1 << 16 {
+                out.write_all(&lines)?;
+                lines.clear();
+            }
+            Ok(())
+        })?;
+        Ok(out.write_all(&lines)?)
+    }
+
     fn add_count_line(&mut self, line: &str) -> Result<(), Cause> {
         // Without the tab, text that ends in a number would pass for a count.
         let fields = line.trim_ascii().rsplit_once('\t');
@@ -39,30 +59,4 @@ impl Counter {
         self.sentence = ngram;
         Ok(added?)
     }
-}
-
-pub(super) fn write_lines<'a>(
-    levels: &[CountLevel],
-    name: impl Fn(WordId) -> &'a str,
-    out: &mut impl Write,
-) -> Result<()> {
-    // Each n-gram follows its prefix, whose text is still at the start of `ngram_text`.
-    let (mut ngram_text, mut ends, mut lines) = (Vec::new(), vec![0], Vec::new());
-    walk(levels, |ngram, count| {
-        ends.truncate(ngram.len());
-        ngram_text.truncate(ends[ngram.len() - 1]);
-        ngram_text.extend_from_slice(name(ngram[ngram.len() - 1]).as_bytes());
-        lines.extend_from_slice(&ngram_text);
-        lines.push(b'\t');
-        lines.extend_from_slice(itoa::Buffer::new().format(count).as_bytes());
-        lines.push(b'\n');
-        ngram_text.push(b' ');
-        ends.push(ngram_text.len());
-        if lines.len() >= 1 << 16 {
-            out.write_all(&lines)?;
-            lines.clear();
-        }
-        Ok(())
-    })?;
-    Ok(out.write_all(&lines)?)
 }

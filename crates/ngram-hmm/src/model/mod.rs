@@ -1,13 +1,20 @@
 //! A backoff model as a tree of n-grams, and the step from one context to the next.
 
+mod batch;
 mod binary;
+mod files;
 mod predict;
+mod sample;
+mod score;
 
 use bytemuck::{Pod, Zeroable};
 use markov_core::LogProb;
 use markov_core::model_file::Array;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::batch::{Batch, Passes};
+pub use self::sample::Sampler;
+pub use self::score::{Perplexity, Scorer, Sentence};
 use crate::search::{ABSENT, Followers, Search};
 use crate::weight::{Total, Weight};
 use crate::{MAX_ORDER, Unit, Vocabulary, WordId};
@@ -57,7 +64,7 @@ impl Node {
     /// The backoff weight of the context at `place`, and the search for `word` after it. An absent
     /// context has no followers and costs nothing.
     #[inline]
-    fn after(nodes: &[Self], place: u32, word: WordId) -> (Weight, Search) {
+    pub(crate) fn after(nodes: &[Self], place: u32, word: WordId) -> (Weight, Search) {
         match nodes.get(place as usize..) {
             Some([node, next, ..]) => {
                 (node.backoff, Search { start: node.first, end: next.first, word })

@@ -1,11 +1,17 @@
 //! An n-gram model written out as a first-order machine whose states are histories.
 
-use std::collections::HashMap;
+mod lattice;
 
-use markov_core::StateId;
+use foldhash::HashMap;
+use hmm_nd::{Arc, Nondeterministic, Symbols};
+use markov_core::{Alphabet, Normalization, StateId, SymbolId};
 
-use crate::error::{Result, within};
+pub use self::lattice::Lattice;
+use crate::error::{Error, Result, within};
 use crate::{Model, WordId};
+
+/// How far from 1 the probabilities after a history may sum, for logarithms of four decimals.
+const SUM_TOLERANCE: f64 = 2e-4;
 
 /// Which histories become states.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -47,7 +53,7 @@ impl Expansion {
     /// There are more than `max_arcs` arcs.
     pub fn new(model: &Model, kept: Histories, max_arcs: usize) -> Result<Self> {
         let start = vec![WordId::START];
-        let mut states: HashMap<_, _, foldhash::fast::RandomState> = HashMap::default();
+        let mut states = HashMap::default();
         let mut all = Self { histories: vec![start], arcs: Vec::new(), bounds: vec![0] };
         let (mut next, limit) = (Vec::new(), max_arcs.min(u32::MAX as usize) as u64);
         while let Some(history) = all.histories.get(all.bounds.len() - 1).cloned() {
@@ -111,5 +117,44 @@ impl Expansion {
     /// `state` is not of this expansion.
     pub fn arcs(&self, state: StateId) -> &[Step] {
         &self.arcs[self.bounds[state.index()]..self.bounds[state.index() + 1]]
+    }
+}
+
+impl Model {
+    /// The model as a hidden Markov model whose arcs emit, with the states of its [`Expansion`].
+    /// A sentence followed by `</s>` has the same probability under both. Each state is named by
+    /// its history, with `_` between the words.
+    ///
+    /// # Errors
+    ///
+    /// There are more than `max_arcs` arcs, or the probabilities after some history are far from
+    /// summing to 1, as they may be in another toolkit's file.
+    pub fn to_hmm(&self, kept: Histories, max_arcs: usize) -> Result<Nondeterministic> {
+        let (expansion, words) = (Expansion::new(self, kept, max_arcs)?, self.vocabulary());
+        let (mut states, mut symbols) = (Alphabet::new(), Alphabet::<SymbolId>::new());
+        let mut arcs = Vec::with_capacity(expansion.arcs.len());
+        let mut symbol_of = vec![None; words.len()];
+        for from in expansion.states() {
+            let history: Vec<_> =
+                expansion.history(from).iter().map(|&word| words.name(word)).collect();
+            let mut name = if history.is_empty() { "<any>".into() } else { history.join("_") };
+            // Words may hold `_` themselves.
+            while states.intern(&name) != from {
+                name.push('\'');
+            }
+            let sum: f64 = expansion.arcs(from).iter().map(|arc| arc.prob).sum();
+            if (sum - 1.0).abs() > SUM_TOLERANCE {
+                return Err(Error::Unnormalized { history: history.join(" "), sum });
+            }
+            arcs.extend(expansion.arcs(from).iter().map(|&Step { word, to, prob }| {
+                let symbol =
+                    symbol_of[word.index()].get_or_insert_with(|| symbols.intern(words.name(word)));
+                Arc { from, symbol: *symbol, to, prob }
+            }));
+        }
+        let symbols = Symbols::from(symbols).with_unknown(symbol_of[WordId::UNKNOWN.index()]);
+        let start = vec![(StateId(0), 1.0)];
+        Nondeterministic::new(states, symbols, start, arcs, Normalization::Weights)
+            .map_err(|_| Error::Unsound)
     }
 }

@@ -1,0 +1,139 @@
+//! Labelled texts, and the `label TAB text` files that hold them.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
+use markov_core::io::{FileError, Input, composed};
+
+use super::MAX_LABELS;
+
+/// What people call the first column in a header row.
+const LABEL_TITLES: [&str; 10] =
+    ["label", "labels", "class", "category", "type", "tag", "target", "lang", "language", "v1"];
+
+/// The last line that may be a title or a header.
+const MAX_TITLE_LINES: u64 = 5;
+
+const NO_LABEL: &str = "expected a label, a tab and a text, but the line has one column";
+const SWAPPED: &str =
+    "nearly every line has a label of its own; the label must be the first column";
+
+/// Texts with their labels.
+#[derive(Clone, Debug, Default)]
+pub struct Examples {
+    by_label: BTreeMap<String, Vec<String>>,
+    /// Each label that was read from a file, under its lower-case form.
+    spellings: HashMap<String, String>,
+}
+
+impl Examples {
+    /// Adds one text.
+    pub fn add(&mut self, label: &str, text: &str) {
+        self.by_label.entry(composed(label).into()).or_default().push(text.into());
+    }
+
+    /// Adds the `label TAB text` lines of a file, which may also be separated by commas or
+    /// semicolons, and quoted as spreadsheets do. Titles, a header and blank rows are skipped.
+    ///
+    /// # Errors
+    ///
+    /// Reading fails, a line has no label, two labels differ only in case, or the file seems to
+    /// have its columns swapped or a header of unknown names.
+    pub fn read(&mut self, input: &mut Input<'_>) -> Result<(), FileError> {
+        let (separator, labels_before) = (separator(input.peek()?), self.by_label.len());
+        let (mut first, mut rows, mut label_bytes, mut text_bytes) = (None, 0, 0, 0);
+        while let Some(line) = input.next_line()? {
+            let padding = |letter: char| letter == separator || letter.is_whitespace();
+            let row = line.text.trim_end_matches(padding);
+            let (label, text) = match line.text.split_once(separator) {
+                _ if row.is_empty() => continue,
+                _ if rows == 0 && line.number <= MAX_TITLE_LINES && is_heading(row, separator) => {
+                    tracing::warn!("{}:{}: skipped as a title or header", line.source, line.number);
+                    continue;
+                }
+                Some(fields) => fields,
+                None => return Err(line.error(NO_LABEL)),
+            };
+            let (label, text) = match (unquoted(label), unquoted(text)) {
+                (_, Cow::Borrowed(text)) if separator != '\t' && text.starts_with('"') => {
+                    return Err(
+                        line.error("a quoted text must end its line, with no column after it")
+                    );
+                }
+                fields => fields,
+            };
+            self.check_label(&label).map_err(|cause| line.error(cause))?;
+            self.add(&label, &text);
+            if rows == 0 && !text.contains([' ', '.']) {
+                first = Some((line.number, label.to_string()));
+            }
+            (rows, label_bytes, text_bytes) =
+                (rows + 1, label_bytes + label.len(), text_bytes + text.len());
+        }
+        let mostly_new = rows >= 4 && 4 * (self.by_label.len() - labels_before) > 3 * rows;
+        if mostly_new && (label_bytes > 2 * text_bytes || (separator != '\t' && rows > 20)) {
+            return Err(input.error(SWAPPED));
+        }
+        let mut lone = self.by_label.iter().filter(|(_, texts)| texts.len() == 1);
+        match (first, lone.next(), lone.next()) {
+            (Some((line, label)), Some((only, _)), None) if *only == label && rows > 4 => {
+                let cause = format!(
+                    "no other line has the label {label:.40}; remove this line if it is a header, or else move it down"
+                );
+                Err(FileError::at(input.name(), line, cause))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn check_label(&mut self, label: &str) -> Result<(), String> {
+        let (label, labels) = (composed(label), self.spellings.len() as u64);
+        let spelled =
+            self.spellings.entry(label.to_lowercase()).or_insert_with(|| label.to_string());
+        if label.is_empty() {
+            Err("the label is empty".into())
+        } else if *spelled != label {
+            Err(format!("the labels {spelled:.40} and {label:.40} differ only in case"))
+        } else if labels > MAX_LABELS {
+            Err(format!("there are over {MAX_LABELS} labels; the label must be the first column"))
+        } else {
+            Ok(())
+        }
+    }
+
+    pub(super) fn by_label(&self) -> &BTreeMap<String, Vec<String>> {
+        &self.by_label
+    }
+}
+
+/// A field without the white space around it, and without its quotes if a spreadsheet could have
+/// added them. Any other quote is text, as messages are full of unmatched ones.
+fn unquoted(field: &str) -> Cow<'_, str> {
+    let field = field.trim();
+    match field.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+        Some(inner) if !inner.replace("\"\"", "").contains('"') => {
+            inner.trim().replace("\"\"", "\"").into()
+        }
+        _ => field.into(),
+    }
+}
+
+/// A tab if half of the first lines have one, or else the mark that comes first in half of them.
+fn separator(start: &str) -> char {
+    let lines: Vec<_> = start.lines().filter(|line| !line.trim().is_empty()).take(64).collect();
+    let parts = |mark: char, line: &str| match mark {
+        '\t' => line.contains(mark),
+        _ => line.matches([',', ';', '|']).next().is_some_and(|first| first.starts_with(mark)),
+    };
+    let parts_half =
+        |&mark: &char| 2 * lines.iter().filter(|line| parts(mark, line)).count() >= lines.len();
+    ['\t', ',', ';', '|'].into_iter().find(parts_half).unwrap_or('\t')
+}
+
+/// Whether a row before the data is a title of one cell, or a header with a usual first name.
+fn is_heading(row: &str, separator: char) -> bool {
+    row.split_once(separator).is_none_or(|(label, text)| {
+        text.split(' ').count() <= 2 && LABEL_TITLES.contains(&&*unquoted(label).to_lowercase())
+    })
+}
