@@ -1,1 +1,32 @@
 #![doc = include_str!("../README.md")]
+
+mod builder;
+mod emissions;
+mod error;
+mod files;
+mod likelihoods;
+mod state_hmm;
+mod state_trellis;
+mod transition_hmm;
+mod transition_trellis;
+mod transitions;
+
+pub use builder::Builder;
+pub use emissions::{Categorical, Emissions, Estimable, Gaussian, Precomputed, Sampled};
+pub use error::ModelError;
+pub use likelihoods::Scratch;
+pub use markov_core::handwritten::{Row, Stored, Symbols, Syntax};
+pub use markov_core::hmm::{
+    Discrete, Filter, Fit, FitOptions, Frozen, Generative, Hmm, HmmError, Observation, Sequence,
+    Trainable, Worker,
+};
+pub use markov_core::{Alphabet, Generator, LogProb, StateId, SymbolId, generator};
+pub use nalgebra::{DMatrix, DVector};
+pub use state_hmm::{CategoricalHmm, GaussianHmm, StateHmm};
+pub use transition_hmm::TransitionHmm;
+pub use transitions::Transitions;
+
+/// Everything that a model's methods need in scope.
+pub mod prelude {
+    pub use crate::{Discrete, Generative, Hmm, Stored, Trainable};
+}

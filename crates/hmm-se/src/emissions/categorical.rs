@@ -1,0 +1,255 @@
+//! Emissions of symbols from an alphabet.
+
+use std::sync::Arc;
+
+use fearless_simd::{Level, dispatch};
+use markov_core::handwritten::{Row, Symbols};
+use markov_core::hmm::{END, FitOptions, HmmError, Observation, Sequence, check_symbols};
+use markov_core::model_file::Array;
+use markov_core::trellis::Dense;
+use markov_core::{Distribution, Generator, SymbolId};
+use nalgebra::DMatrix;
+use rand::Rng;
+
+use super::{Emissions, Estimable, Sampled, any_equal};
+use crate::ModelError;
+use crate::error::{checked_row, freedom, sparse_row};
+
+/// A full table is kept if it is this small, or if one cell in `DENSITY` is possible.
+const SMALL_TABLE: usize = 1 << 20;
+const DENSITY: usize = 8;
+
+/// A distribution over symbols for each emitter, b(j, k), in memory that follows the number of
+/// possible pairs.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Categorical {
+    symbols: Arc<Symbols>,
+    rows: Vec<Row<SymbolId>>,
+    /// For each symbol, the emitters that can emit it and their log-likelihoods, from `starts`.
+    columns: Vec<(u32, f64)>,
+    starts: Vec<usize>,
+    pub(crate) table: Option<Table>,
+    /// The least probability that is not 0.
+    pub(crate) least: f64,
+}
+
+/// Padded rows over the emitters: one for a missing symbol, then one for each symbol.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Table {
+    pub(crate) weights: Array<f64>,
+    pub(crate) scores: Array<f64>,
+}
+
+impl Table {
+    #[inline(always)]
+    pub(crate) fn row_of(symbol: SymbolId) -> usize {
+        symbol.0.wrapping_add(1) as usize
+    }
+}
+
+impl Categorical {
+    /// Takes a row for each emitter.
+    ///
+    /// # Errors
+    ///
+    /// A row is no distribution over the symbols.
+    pub fn from_rows(symbols: Symbols, rows: Vec<Row<SymbolId>>) -> Result<Self, ModelError> {
+        Self::from_named_rows(symbols, rows, |emitter| format!("emission row {}", emitter + 1))
+    }
+
+    /// Takes a matrix with a row for each emitter and a column for each symbol.
+    ///
+    /// # Errors
+    ///
+    /// The sizes disagree, or a row is no distribution.
+    pub fn from_matrix(symbols: Symbols, matrix: &DMatrix<f64>) -> Result<Self, ModelError> {
+        ModelError::size("columns of emissions", symbols.len(), matrix.ncols())?;
+        Self::from_rows(symbols, matrix.row_iter().map(|row| sparse_row(&row)).collect())
+    }
+
+    /// Every symbol equally likely from every emitter: a beginning for estimation.
+    ///
+    /// # Errors
+    ///
+    /// There is no symbol.
+    pub fn uniform(symbols: Symbols, emitters: usize) -> Result<Self, ModelError> {
+        let row = symbols.ids().map(|symbol| (symbol, 1.0 / symbols.len() as f64)).collect();
+        Self::from_rows(symbols, vec![row; emitters])
+    }
+
+    pub(crate) fn from_named_rows(
+        symbols: Symbols,
+        rows: Vec<Row<SymbolId>>,
+        name: impl Fn(usize) -> String,
+    ) -> Result<Self, ModelError> {
+        let rows = rows.into_iter().enumerate();
+        let rows = rows.map(|(emitter, row)| checked_row(row, symbols.len(), || name(emitter)));
+        let rows = rows.collect::<Result<_, _>>()?;
+        Ok(Self::assemble(symbols.into(), rows))
+    }
+
+    fn assemble(symbols: Arc<Symbols>, mut rows: Vec<Row<SymbolId>>) -> Self {
+        rows.iter_mut().for_each(|row| row.retain(|&(_, prob)| prob > 0.0));
+        let mut starts = vec![0; symbols.len() + 1];
+        rows.iter().flatten().for_each(|(symbol, _)| starts[symbol.index()] += 1);
+        (1..starts.len()).for_each(|symbol| starts[symbol] += starts[symbol - 1]);
+        let mut columns = vec![(0, 0.0); starts[symbols.len()]];
+        for (emitter, row) in rows.iter().enumerate().rev() {
+            for &(symbol, prob) in row {
+                starts[symbol.index()] -= 1;
+                columns[starts[symbol.index()]] = (emitter as u32, prob.ln());
+            }
+        }
+        let least = rows.iter().flatten().map(|&(_, prob)| prob).fold(1.0, f64::min);
+        let mut emissions = Self { symbols, rows, columns, starts, table: None, least };
+        emissions.table = emissions.tabulate();
+        emissions
+    }
+
+    fn tabulate(&self) -> Option<Table> {
+        let stride = Dense::<f64>::stride(self.rows.len());
+        let cells = stride.saturating_mul(self.symbols.len() + 1);
+        (cells <= SMALL_TABLE.max(DENSITY * self.columns.len())).then(|| {
+            let mut weights = vec![0.0; cells];
+            for (emitter, row) in self.rows.iter().enumerate() {
+                weights[emitter] = 1.0;
+                row.iter().for_each(|&(symbol, prob)| {
+                    weights[Table::row_of(symbol) * stride + emitter] = prob
+                });
+            }
+            let score = |&weight: &f64| if weight > 0.0 { weight.ln() } else { f64::NEG_INFINITY };
+            let scores: Vec<_> = weights.iter().map(score).collect();
+            Table { weights: weights.into(), scores: scores.into() }
+        })
+    }
+
+    /// The alphabet.
+    #[inline]
+    pub fn symbols(&self) -> &Symbols {
+        &self.symbols
+    }
+
+    /// The symbols that `emitter` can emit, with their probabilities.
+    pub fn row(&self, emitter: usize) -> impl ExactSizeIterator<Item = (SymbolId, f64)> + Clone {
+        self.rows[emitter].iter().copied()
+    }
+
+    /// The emissions as a matrix, with a row for each emitter.
+    pub fn to_matrix(&self) -> DMatrix<f64> {
+        let mut matrix = DMatrix::zeros(self.rows.len(), self.symbols.len());
+        for (emitter, row) in self.rows.iter().enumerate() {
+            row.iter().for_each(|&(symbol, prob)| matrix[(emitter, symbol.index())] = prob);
+        }
+        matrix
+    }
+
+    fn column(&self, symbol: SymbolId) -> &[(u32, f64)] {
+        &self.columns[self.starts[symbol.index()]..self.starts[symbol.index() + 1]]
+    }
+
+    /// Counts lie as the table does or, without one, as the columns do.
+    fn slot(&self, emitter: usize, symbol: SymbolId) -> usize {
+        if self.table.is_some() {
+            return Table::row_of(symbol) * Dense::<f64>::stride(self.rows.len()) + emitter;
+        }
+        let place = self.column(symbol).partition_point(|entry| (entry.0 as usize) < emitter);
+        self.starts[symbol.index()] + place
+    }
+
+    fn revised(&self, mut revise: impl FnMut(usize, &mut [f64])) -> Self {
+        let rows = self.rows.iter().enumerate().map(|(emitter, row)| {
+            let (symbols, mut probs): (Vec<_>, Vec<_>) = row.iter().copied().unzip();
+            revise(emitter, &mut probs);
+            symbols.into_iter().zip(probs).collect()
+        });
+        Self::assemble(self.symbols.clone(), rows.collect())
+    }
+}
+
+impl Emissions for Categorical {
+    type Observation = SymbolId;
+
+    #[inline]
+    fn emitters(&self) -> usize {
+        self.rows.len()
+    }
+
+    #[inline]
+    fn check(&self, observations: &[SymbolId]) -> Result<(), HmmError> {
+        check_symbols(observations, self.symbols.len())
+    }
+
+    fn log_likelihoods(&self, observation: &[SymbolId], out: &mut [f64]) {
+        out.fill(f64::NEG_INFINITY);
+        self.column(observation[0])
+            .iter()
+            .for_each(|&(emitter, score)| out[emitter as usize] = score);
+    }
+
+    #[inline]
+    fn as_categorical<'a>(&'a self, symbols: &'a [SymbolId]) -> Option<(&'a Self, &'a [SymbolId])> {
+        Some((self, symbols))
+    }
+}
+
+impl Sampled for Categorical {
+    fn draw(&self, emitter: usize, rng: &mut impl Rng, emitted: &mut Vec<SymbolId>) {
+        emitted.extend(Distribution::draw(self.row(emitter), rng));
+    }
+
+    fn end(&self) -> Option<SymbolId> {
+        self.symbols.id(END)
+    }
+}
+
+impl Estimable for Categorical {
+    fn count_len(&self) -> usize {
+        self.table.as_ref().map_or(self.columns.len(), |table| table.weights.len())
+    }
+
+    fn count(
+        &self,
+        level: Level,
+        symbols: &[SymbolId],
+        stride: usize,
+        shares: &[f64],
+        counts: &mut [f64],
+    ) {
+        let rows = symbols.iter().zip(shares.chunks_exact(stride));
+        if self.table.is_some() {
+            return dispatch!(level, _ => for (&symbol, shares) in rows {
+                let counts = &mut counts[Table::row_of(symbol) * stride..][..stride];
+                crate::likelihoods::add(counts, shares);
+            });
+        }
+        for (&symbol, shares) in rows.filter(|(symbol, _)| !symbol.is_missing()) {
+            let counts = counts[self.starts[symbol.index()]..].iter_mut();
+            counts
+                .zip(self.column(symbol))
+                .for_each(|(count, entry)| *count += shares[entry.0 as usize]);
+        }
+    }
+
+    fn reestimate(&self, counts: &[f64], options: &FitOptions) -> Self {
+        self.revised(|emitter, probs| {
+            let counts = self.row(emitter).map(|(symbol, _)| counts[self.slot(emitter, symbol)]);
+            options.reestimate_row(probs, &counts.collect::<Vec<_>>());
+        })
+    }
+
+    fn randomized(&self, _: &[Sequence<SymbolId>], rng: &mut Generator) -> Self {
+        self.revised(|_, probs| FitOptions::randomize_row(probs, rng))
+    }
+
+    fn has_twins(&self) -> bool {
+        // Emitters of one symbol have nothing to learn.
+        let rows = self.rows.iter().filter(|row| row.len() > 1);
+        any_equal(
+            rows.map(|row| row.iter().map(|&(symbol, prob)| (symbol, prob.to_bits())).collect()),
+        )
+    }
+
+    fn free_parameters(&self) -> usize {
+        self.rows.iter().map(|row| freedom(row.iter().map(|&(_, prob)| prob))).sum()
+    }
+}

@@ -1,0 +1,88 @@
+//! Why numbers make no model.
+
+use markov_core::handwritten::Row;
+use markov_core::{DistributionError, Normalization, normalize};
+
+/// Why a model cannot be built.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ModelError {
+    /// A row is no distribution.
+    #[error("{row} {cause}")]
+    Row {
+        /// The row, in words.
+        row: String,
+        /// What is wrong with it.
+        cause: DistributionError,
+    },
+    /// A part has the wrong size.
+    #[error("expected {expected} {what}, found {found}")]
+    Size {
+        /// What was counted.
+        what: &'static str,
+        /// The number needed.
+        expected: usize,
+        /// The number given.
+        found: usize,
+    },
+    /// A part is wrong in another way.
+    #[error("{part} {cause}")]
+    Invalid {
+        /// The part, in words.
+        part: String,
+        /// What is wrong with it.
+        cause: &'static str,
+    },
+}
+
+impl ModelError {
+    pub(crate) fn size(what: &'static str, expected: usize, found: usize) -> Result<(), Self> {
+        if expected == found { Ok(()) } else { Err(Self::Size { what, expected, found }) }
+    }
+
+    pub(crate) fn emitters(
+        what: &'static str,
+        expected: usize,
+        emissions: &impl crate::Emissions,
+    ) -> Result<(), Self> {
+        if emissions.dimension() == 0 {
+            return Err(Self::invalid("an observation", "must hold at least one item"));
+        }
+        Self::size(what, expected, emissions.emitters())
+    }
+
+    pub(crate) fn invalid(part: impl ToString, cause: &'static str) -> Self {
+        Self::Invalid { part: part.to_string(), cause }
+    }
+}
+
+/// Sorts a row over the ids below `outcomes`, and checks that it is a distribution.
+pub(crate) fn checked_row<Id: Copy + Ord + Into<u32>>(
+    mut row: Row<Id>,
+    outcomes: usize,
+    name: impl Fn() -> String,
+) -> Result<Row<Id>, ModelError> {
+    row.sort_by_key(|&(id, _)| id);
+    if row.last().is_some_and(|&(id, _)| id.into() as usize >= outcomes) {
+        return Err(ModelError::invalid(name(), "has an entry outside the alphabet"));
+    }
+    if row.windows(2).any(|pair| pair[0].0 == pair[1].0) {
+        return Err(ModelError::invalid(name(), "has an entry twice"));
+    }
+    let mut probs: Vec<_> = row.iter().map(|&(_, prob)| prob).collect();
+    normalize(&mut probs, Normalization::Probabilities)
+        .map_err(|cause| ModelError::Row { row: name(), cause })?;
+    row.iter_mut().zip(probs).for_each(|(entry, prob)| entry.1 = prob);
+    Ok(row)
+}
+
+/// The entries of a dense row that are not 0.
+pub(crate) fn sparse_row<'a, Id: From<u32>>(probs: impl IntoIterator<Item = &'a f64>) -> Row<Id> {
+    let entries = (0..).zip(probs).filter(|&(_, &prob)| prob != 0.0);
+    entries.map(|(id, &prob)| (Id::from(id), prob)).collect()
+}
+
+/// The free parameters of a row: its possible outcomes, less one for their sum.
+pub(crate) fn freedom(probs: impl IntoIterator<Item = f64>) -> usize {
+    probs.into_iter().filter(|&prob| prob > 0.0).count().saturating_sub(1)
+}
