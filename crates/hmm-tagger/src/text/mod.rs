@@ -1,1 +1,33 @@
 //! Tokens, sentences and the text formats.
+//!
+//! [`Tagger::tag_text`](crate::Tagger::tag_text) tags a string, [`Pipeline`] tags a stream from one
+//! [`Format`] to another, and [`read_tagged`] reads a corpus.
+
+mod analysis;
+mod format;
+mod formats;
+mod framing;
+mod pipeline;
+mod read;
+mod record;
+mod scan;
+mod tokenizer;
+mod tokens;
+
+pub use format::{Format, UnknownFormat};
+pub use pipeline::{Pipeline, PipelineError, PipelineOptions};
+pub use read::{Sentence, read_tagged};
+pub use tokenizer::Tokenizer;
+pub use tokens::Token;
+
+/// The most bytes in one token.
+pub const MAX_TOKEN_BYTES: usize = 1 << 20;
+
+/// The most bytes in one line, or in one sentence of several lines. Prose has no such limit.
+pub const MAX_SENTENCE_BYTES: usize = 64 << 20;
+
+/// The most tokens in one sentence.
+pub const MAX_SENTENCE_TOKENS: usize = 4_000_000;
+
+/// The most taggings of one sentence that can be asked for.
+pub const MAX_NBEST: usize = 10_000;

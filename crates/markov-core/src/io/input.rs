@@ -50,6 +50,7 @@ pub struct Input<'a> {
     line: u64,
     /// The fault that ends `text`, held back until the text before it is used up.
     fault: Option<String>,
+    marks_bad_bytes: bool,
 }
 
 /// One line, without its LF or CRLF.
@@ -128,8 +129,14 @@ impl<'a> Input<'a> {
     }
 
     fn of_utf8(name: &str, bytes: Bytes<'a>, transcoded: Option<&'static Encoding>) -> Self {
-        let (partial, text) = Default::default();
-        Self { name: name.into(), bytes, transcoded, partial, text, start: 0, line: 1, fault: None }
+        let (name, (partial, text, fault, marks_bad_bytes)) = (name.into(), Default::default());
+        Self { name, bytes, transcoded, partial, text, start: 0, line: 1, fault, marks_bad_bytes }
+    }
+
+    /// For a reader that skips bad records: bytes that are not text no longer end the input, and
+    /// come through as NULs, which stand in no other text. Call it before reading.
+    pub fn mark_bad_bytes(&mut self) {
+        self.marks_bad_bytes = true;
     }
 
     /// The name that errors give.
@@ -260,6 +267,12 @@ impl<'a> Input<'a> {
             joined = [&std::mem::take(&mut self.partial), &arrived[..taken]].concat();
             &joined
         };
+        if self.marks_bad_bytes {
+            let unused = push_marked(bytes, taken == 0, self.transcoded.is_some(), &mut self.text);
+            self.partial.extend(unused);
+            self.bytes.consume(taken);
+            return Ok(true);
+        }
         let valid = simdutf8::compat::from_utf8(bytes).unwrap_or_else(|error| {
             let (valid, rest) = bytes.split_at(error.valid_up_to());
             match error.error_len() {
@@ -273,6 +286,33 @@ impl<'a> Input<'a> {
         self.fault = fault.map(|(_, fault)| fault).or(self.fault.take());
         self.bytes.consume(taken);
         Ok(true)
+    }
+}
+
+/// Appends `bytes` with a NUL for each fault, and returns the start of a character cut in two.
+fn push_marked<'b>(
+    mut bytes: &'b [u8],
+    last: bool,
+    transcoded: bool,
+    text: &mut String,
+) -> &'b [u8] {
+    loop {
+        let error = match simdutf8::compat::from_utf8(bytes) {
+            Ok(valid) if transcoded => {
+                text.push_str(&valid.replace(char::REPLACEMENT_CHARACTER, "\0"));
+                return &[];
+            }
+            Ok(valid) => {
+                text.push_str(valid);
+                return &[];
+            }
+            Err(error) => error,
+        };
+        let (valid, rest) = bytes.split_at(error.valid_up_to());
+        push_marked(valid, last, transcoded, text);
+        let Some(length) = error.error_len().or(last.then_some(rest.len())) else { return rest };
+        text.push('\0');
+        bytes = &rest[length..];
     }
 }
 

@@ -1,0 +1,110 @@
+//! The list of formats.
+
+use std::fmt;
+use std::path::Path;
+use std::str::FromStr;
+
+use markov_core::io::extension;
+
+use super::formats::{Syntax, conllu, jsonl, prose, slash, tokens, vertical};
+
+/// A way to write text down, with or without tags.
+///
+/// ```
+/// use hmm_tagger::text::Format;
+///
+/// assert_eq!(Format::from_path("news.CONLLU.gz"), Some(Format::Conllu));
+/// assert_eq!("lines".parse::<Format>()?.default_output(), Format::Slash);
+/// # Ok::<(), hmm_tagger::text::UnknownFormat>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// Raw prose, whose lines may be wrapped.
+    Text,
+    /// A raw sentence a line.
+    Lines,
+    /// A tokenised sentence a line.
+    Tokens,
+    /// `word/TAG`, a sentence a line.
+    Slash,
+    /// A token a line, then a tab and its tag, and a blank line after each sentence.
+    Vertical,
+    /// The format of Universal Dependencies.
+    Conllu,
+    /// A JSON object a line, with raw prose under one key.
+    Jsonl,
+}
+
+/// No format has this name.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("no text format is called {0:?}")]
+pub struct UnknownFormat(String);
+
+impl Format {
+    /// Every format.
+    pub const ALL: &[Self] = {
+        use Format::*;
+        &[Text, Lines, Tokens, Slash, Vertical, Conllu, Jsonl]
+    };
+
+    pub(super) fn syntax(self) -> &'static Syntax {
+        match self {
+            Self::Text => &prose::TEXT,
+            Self::Lines => &prose::LINES,
+            Self::Tokens => &tokens::SYNTAX,
+            Self::Slash => &slash::SYNTAX,
+            Self::Vertical => &vertical::SYNTAX,
+            Self::Conllu => &conllu::SYNTAX,
+            Self::Jsonl => &jsonl::SYNTAX,
+        }
+    }
+
+    /// The name in lower case.
+    pub fn name(self) -> &'static str {
+        self.syntax().name
+    }
+
+    /// The format that a file's extension stands for.
+    pub fn from_path(path: impl AsRef<Path>) -> Option<Self> {
+        let extension = extension(path);
+        Self::ALL.iter().copied().find(|format| format.syntax().extensions.contains(&&*extension))
+    }
+
+    /// Whether the format has a place for tags, and so can be written.
+    pub fn holds_tags(self) -> bool {
+        self.syntax().write.is_some()
+    }
+
+    /// The format in which this one comes back.
+    pub fn default_output(self) -> Self {
+        if self.holds_tags() { self } else { Self::Slash }
+    }
+
+    /// The format of a corpus that most of the first lines of `text` look like.
+    pub(super) fn of_corpus(text: &str) -> Option<Self> {
+        let telling = |line: &&str| !line.trim().is_empty() && !line.starts_with('#');
+        let lines: Vec<_> = text.lines().filter(telling).take(20).collect();
+        let is_like = |format: &Self| {
+            let alike = lines.iter().filter(|line| (format.syntax().resembles)(line)).count();
+            alike > 0 && 2 * alike >= lines.len()
+        };
+        // The later formats are the more particular.
+        Self::ALL.iter().rev().copied().find(is_like)
+    }
+}
+
+impl FromStr for Format {
+    type Err = UnknownFormat;
+
+    fn from_str(name: &str) -> Result<Self, UnknownFormat> {
+        let found = Self::ALL.iter().find(|format| format.name().eq_ignore_ascii_case(name));
+        found.copied().ok_or_else(|| UnknownFormat(name.to_owned()))
+    }
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(self.name())
+    }
+}

@@ -1,0 +1,114 @@
+//! A token a line, then a tab and its tag, and a blank line after each sentence.
+
+use super::writing::{copy, write_number, write_probability};
+use super::{Syntax, Tagged, conllu};
+use crate::Span;
+use crate::text::framing::Framing;
+use crate::text::record::{Fault, Record, Source, excerpt};
+use crate::text::scan::trimmed;
+
+pub(in crate::text) static SYNTAX: Syntax = Syntax {
+    extensions: &["tsv"],
+    resembles: |line| line.trim().split_once('\t').is_some_and(|(_, rest)| !rest.contains('/')),
+    write: Some(write),
+    label: |tag| format!("\t{tag}\n"),
+    ..Syntax::new("vertical", Framing::Paragraph, parse)
+};
+
+/// A name such as "New York City" may be one token; more words than this are prose.
+const MAX_WORDS_IN_TOKEN: usize = 4;
+
+fn parse(source: &mut Source, start: usize, record: &mut Record) -> Result<usize, Fault> {
+    let (text, mut fields) = (source.block.text, source.block.fields(start));
+    let mut numbered = true;
+    loop {
+        let (line_start, mut row) = (fields.position(), [Span::default(); 2]);
+        let columns = fields.line(&mut row);
+        let line = || &text[line_start..fields.position()];
+        let [word, tag] = row.map(|field| trimmed(text, field));
+        if word.start == word.end {
+            if line().trim_ascii().is_empty() {
+                break;
+            }
+            return Err(Fault::new(line_start, "the first column has no word"));
+        }
+        if columns >= conllu::COLUMNS && conllu::is_word_line(line()) {
+            return Err(conllu::unexpected(line_start));
+        }
+        if source.block.has_space(word) || source.block.has_space(tag) {
+            check_spaces(&text[word.range()], &text[tag.range()], line_start)?;
+        }
+        if line_start == 0 && source.first_line == 1 && is_header(row.map(|at| &text[at.range()])) {
+            continue;
+        }
+        numbered =
+            numbered && columns > 1 && text[word.range()].parse() == Ok(record.words.len() + 1);
+        record.words.push(word);
+        record.tags.push([tag; 2]);
+    }
+    if numbered && record.words.len() > 3 && record.tags[0] != record.tags[1] {
+        let cause = "the first column numbers the lines; expected the word, a tab and the tag";
+        return Err(Fault::new(start, cause));
+    }
+    record.ends.extend((!record.words.is_empty()).then_some(record.words.len()));
+    Ok(fields.position())
+}
+
+#[cold]
+fn check_spaces(word: &str, tag: &str, offset: usize) -> Result<(), Fault> {
+    let cause = if word.starts_with("# ") {
+        "expected a token, found a comment; for CoNLL-U, use --from conllu".into()
+    } else if word.contains('\r') || tag.contains('\r') {
+        "a line ends with a lone carriage return; use LF or CRLF".into()
+    } else if tag.contains(' ') {
+        format!("expected a tag after the tab, found {}", excerpt(tag))
+    } else if word.contains(char::is_alphabetic)
+        && (tag.is_empty() || word.split(' ').count() > MAX_WORDS_IN_TOKEN)
+    {
+        format!(
+            "expected one token a line, with a tab before its tag, found {}; is --from right?",
+            excerpt(word)
+        )
+    } else {
+        return Ok(());
+    };
+    Err(Fault::new(offset, cause))
+}
+
+fn is_header([word, tag]: [&str; 2]) -> bool {
+    let among = |name: &str, names: &str| {
+        names.split(' ').any(|known| known.eq_ignore_ascii_case(name.trim()))
+    };
+    among(word, "word words token tokens form text") && among(tag, "tag tags pos upos xpos label")
+}
+
+fn write(tagged: &Tagged, out: &mut Vec<u8>) {
+    let labels = &tagged.analyses[0].labels;
+    let has_confidences = !tagged.analyses[0].confidences.is_empty();
+    for (index, words) in tagged.record.sentences().enumerate() {
+        tagged.readings(index, words, |reading| {
+            for (position, (word, tag)) in reading.words.iter().zip(reading.tags).enumerate() {
+                copy(tagged.text, word.range(), out);
+                labels[tag.index()].write(out);
+                if has_confidences {
+                    add_column(out, |out| match reading.confidences.get(position) {
+                        Some(&confidence) => write_probability(confidence, out),
+                        None => out.push(b'_'),
+                    });
+                }
+                if let Some((rank, probability)) = reading.rank {
+                    add_column(out, |out| write_number(rank, out));
+                    add_column(out, |out| write_probability(probability, out));
+                }
+            }
+            out.push(b'\n');
+        });
+    }
+}
+
+fn add_column(out: &mut Vec<u8>, write: impl FnOnce(&mut Vec<u8>)) {
+    out.pop();
+    out.push(b'\t');
+    write(out);
+    out.push(b'\n');
+}

@@ -1,0 +1,173 @@
+//! One vector pass that sorts a text's bytes into classes, so that readers step from one byte of
+//! interest to the next without looking at those between.
+
+use std::ops::Range;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u8x64};
+
+use crate::Span;
+
+/// The classes of 64 bytes, a bit for each byte.
+#[derive(Clone, Copy)]
+struct Window {
+    /// ASCII white space.
+    spaces: u64,
+    /// Tabs and newlines.
+    separators: u64,
+    /// All but white space and ASCII letters.
+    marks: u64,
+}
+
+/// Storage for [`Scanned`], to be used again.
+#[derive(Default)]
+pub(super) struct Scanner(Vec<Window>);
+
+/// A text of under 4 GiB with the classes of its bytes.
+#[derive(Clone, Copy)]
+pub(super) struct Scanned<'a> {
+    pub(super) text: &'a str,
+    pub(super) has_tabs: bool,
+    windows: &'a [Window],
+}
+
+impl Scanner {
+    pub(super) fn scan<'a>(&'a mut self, text: &'a str) -> Scanned<'a> {
+        self.0.clear();
+        dispatch!(Level::new(), simd => classify_all(simd, text.as_bytes(), &mut self.0));
+        let has_tabs = memchr::memchr(b'\t', text.as_bytes()).is_some();
+        Scanned { text, has_tabs, windows: &self.0 }
+    }
+}
+
+/// Spaces fill the last window, which always reaches past the text.
+#[inline(always)]
+fn classify_all<S: Simd>(simd: S, bytes: &[u8], windows: &mut Vec<Window>) {
+    let (whole, rest) = bytes.as_chunks::<64>();
+    let mut last = [b' '; 64];
+    last[..rest.len()].copy_from_slice(rest);
+    for chunk in whole.iter().chain([&last]) {
+        let bytes = u8x64::from_slice(simd, chunk);
+        let spaces = between(bytes, b'\t', b'\r') | between(bytes, b' ', b' ');
+        let letters = between(bytes | 0x20, b'a', b'z');
+        let separators = between(bytes, b'\t', b'\n');
+        windows.push(Window { spaces, separators, marks: !(spaces | letters) });
+    }
+}
+
+#[inline(always)]
+fn between<S: Simd>(bytes: u8x64<S>, low: u8, high: u8) -> u64 {
+    (bytes - low).simd_le(high - low).to_bitmask()
+}
+
+impl<'a> Scanned<'a> {
+    /// Calls `each` with every run of bytes between ASCII white space, and with whether the run is
+    /// all ASCII letters.
+    #[inline(always)]
+    pub(super) fn runs(self, range: Range<usize>, mut each: impl FnMut(Span, bool)) {
+        // A run that the last window left open: its start, and its marks so far.
+        let mut open: Option<(u32, u64)> = None;
+        for index in range.start / 64..=range.end / 64 {
+            let (window, base) = (self.windows[index], index * 64);
+            let before = below(range.start.saturating_sub(base));
+            let spaces = window.spaces | before | !below(range.end - base);
+            let after_space = spaces << 1 | u64::from(open.is_none());
+            let (mut starts, mut ends) = (!spaces & after_space, spaces & !after_space);
+            let base = base as u32;
+            if let Some((start, marks)) = open {
+                let marks = marks | window.marks & ends.wrapping_sub(1) & !ends;
+                if ends == 0 {
+                    open = Some((start, marks));
+                    continue;
+                }
+                each(Span { start, end: base + ends.trailing_zeros() }, marks == 0);
+                ends &= ends - 1;
+            }
+            while ends != 0 {
+                let (start, end) = (starts.trailing_zeros(), ends.trailing_zeros());
+                let plain = (window.marks >> start).trailing_zeros() >= end - start;
+                each(Span { start: base + start, end: base + end }, plain);
+                (starts, ends) = (starts & (starts - 1), ends & (ends - 1));
+            }
+            let start = starts.trailing_zeros();
+            open = (starts != 0).then(|| (base + start, window.marks >> start));
+        }
+    }
+
+    /// Whether there is ASCII white space in `field`.
+    #[inline]
+    pub(super) fn has_space(self, field: Span) -> bool {
+        let Range { start, end } = field.range();
+        (start / 64..=end / 64).any(|index| {
+            let within = !below(start.saturating_sub(index * 64)) & below(end - index * 64);
+            self.windows[index].spaces & within != 0
+        })
+    }
+
+    /// The tab-separated fields from `start` on.
+    #[inline]
+    pub(super) fn fields(self, start: usize) -> Fields<'a> {
+        let bits = self.windows[start / 64].separators & !below(start % 64);
+        Fields { scanned: self, start, index: start / 64, bits }
+    }
+}
+
+/// The bits under bit `count`.
+#[inline(always)]
+fn below(count: usize) -> u64 {
+    if count < 64 { (1 << count) - 1 } else { u64::MAX }
+}
+
+/// A cursor over lines of tab-separated fields.
+pub(super) struct Fields<'a> {
+    scanned: Scanned<'a>,
+    start: usize,
+    index: usize,
+    bits: u64,
+}
+
+impl Fields<'_> {
+    /// Puts the next line's first fields in `row`, and counts all of its fields.
+    #[inline(always)]
+    pub(super) fn line(&mut self, row: &mut [Span]) -> usize {
+        let (bytes, mut count) = (self.scanned.text.as_bytes(), 0);
+        loop {
+            let end = self.next_separator();
+            if let Some(field) = row.get_mut(count) {
+                *field = Span::new(self.start, end);
+            }
+            (self.start, count) = (bytes.len().min(end + 1), count + 1);
+            if bytes.get(end) != Some(&b'\t') {
+                return count;
+            }
+        }
+    }
+
+    /// Where the next line starts.
+    #[inline]
+    pub(super) fn position(&self) -> usize {
+        self.start
+    }
+
+    #[inline(always)]
+    fn next_separator(&mut self) -> usize {
+        while self.bits == 0 {
+            self.index += 1;
+            match self.scanned.windows.get(self.index) {
+                Some(window) => self.bits = window.separators,
+                None => return self.scanned.text.len(),
+            }
+        }
+        let position = self.index * 64 + self.bits.trailing_zeros() as usize;
+        self.bits &= self.bits - 1;
+        position
+    }
+}
+
+/// `field` without the ASCII white space around it.
+#[inline(always)]
+pub(super) fn trimmed(text: &str, field: Span) -> Span {
+    let rest = text.as_bytes()[field.range()].trim_ascii_start();
+    let start = field.end - rest.len() as u32;
+    Span { start, end: start + rest.trim_ascii_end().len() as u32 }
+}
