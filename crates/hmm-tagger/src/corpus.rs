@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use markov_core::Alphabet;
 
+use crate::rows::Rows;
 use crate::words::normalized;
 use crate::{Column, TagId, Tagset, TrainError};
 
@@ -32,13 +33,24 @@ pub struct Corpus {
     pub(crate) bounds: Vec<usize>,
     /// The other column's tags and each token's tag there, if every token has one.
     pub(crate) other: Option<(Tagset, Vec<TagId>)>,
+    /// Sentences without tags, as numbers in `words`.
+    pub(crate) untagged: Rows<u32>,
 }
 
 impl Corpus {
     /// A corpus with no sentences, whose tags belong in `column`.
     pub fn new(column: Column) -> Self {
         let (words, tags, tokens, labels) = Default::default();
-        Self { column, words, tags, tokens, labels, bounds: vec![0], other: None }
+        Self {
+            column,
+            words,
+            tags,
+            tokens,
+            labels,
+            bounds: vec![0],
+            other: None,
+            untagged: Rows::default(),
+        }
     }
 
     /// Adds a sentence of words with their tags. An empty one is ignored.
@@ -66,13 +78,29 @@ impl Corpus {
         added
     }
 
-    /// The same sentences with words and tags numbered by falling frequency, so that what is in
+    /// Adds a sentence without tags. A corpus of nothing else trains a tagger by Baum-Welch, given
+    /// a [lexicon](crate::TrainOptions::lexicon); beside tagged sentences it is not used.
+    pub fn push_untagged(&mut self, words: impl IntoIterator<Item: AsRef<str>>) {
+        self.untagged
+            .push(words.into_iter().map(|word| self.words.intern(&normalized(word.as_ref()))));
+    }
+
+    /// The tagged sentences, with words and tags numbered by falling frequency, so that what is in
     /// use most lies close together.
     pub(crate) fn ranked(&self) -> Self {
         let (words, tokens) = ranked(&self.words, &self.tokens);
         let (tags, labels) = ranked(&self.tags, &self.labels);
         let (bounds, other) = (self.bounds.clone(), self.other.clone());
-        Self { column: self.column, words, tags, tokens, labels, bounds, other }
+        Self {
+            column: self.column,
+            words,
+            tags,
+            tokens,
+            labels,
+            bounds,
+            other,
+            untagged: Rows::default(),
+        }
     }
 
     /// The column that the tags belong in.
@@ -85,14 +113,19 @@ impl Corpus {
         &self.tags
     }
 
-    /// The number of sentences.
+    /// The number of tagged sentences.
     pub fn sentence_count(&self) -> usize {
         self.bounds.len() - 1
     }
 
-    /// The number of tokens.
+    /// The number of tagged tokens.
     pub fn token_count(&self) -> usize {
         self.tokens.len()
+    }
+
+    /// The number of tokens in untagged sentences.
+    pub fn untagged_count(&self) -> usize {
+        self.untagged.items().len()
     }
 
     /// Each sentence's words with their tags.

@@ -15,6 +15,9 @@ pub enum TrainError {
     /// A lexicon and a model have no tag in common.
     #[error("none of the lexicon's tags, such as {0:?}, is a tag of the model")]
     ForeignLexicon(String),
+    /// The tag n-grams cannot be counted or used.
+    #[error("the tag n-grams cannot be used: {0}")]
+    Ngrams(String),
     /// The options do not suit the method or the corpus.
     #[error("{0}")]
     Options(String),

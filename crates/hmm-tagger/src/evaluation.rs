@@ -67,6 +67,8 @@ pub struct Evaluation {
     pub unknown: Score,
     /// Over whole sentences, which count as right if every tag is.
     pub sentences: Score,
+    /// The sentences that an unsmoothed model could not tag. Their words count as tagged `_`.
+    pub impossible_sentences: u64,
     /// The tagger's tags under their own numbers, then the gold tags that it lacks.
     pub(crate) tags: Alphabet,
     /// For each gold tag, how often each tag was given.

@@ -2,7 +2,7 @@
 
 use markov_core::io::composed;
 
-use crate::{Evaluation, TagError, Tagger, WordBuffer, Worker};
+use crate::{Evaluation, Tagger, WordBuffer, Worker};
 
 /// Tags sentences whose right tags are known, and adds them to an [`Evaluation`].
 ///
@@ -13,7 +13,7 @@ use crate::{Evaluation, TagError, Tagger, WordBuffer, Worker};
 /// corpus.push([("dogs", "NOUN"), ("bark", "VERB")])?;
 /// let tagger = Tagger::train(&corpus, &TrainOptions::new(Method::Baseline))?;
 /// let mut evaluator = Evaluator::new(&tagger);
-/// evaluator.add([("dogs", Some("NOUN")), ("bark", Some("NOUN"))])?;
+/// evaluator.add([("dogs", Some("NOUN")), ("bark", Some("NOUN"))]);
 /// assert_eq!(evaluator.evaluation().overall().accuracy(), Some(0.5));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
@@ -42,14 +42,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Tags one sentence. Words without a gold tag are context, and are not scored.
-    ///
-    /// # Errors
-    ///
-    /// As for [`Worker::best`].
-    pub fn add<'s>(
-        &mut self,
-        sentence: impl IntoIterator<Item = (&'s str, Option<&'s str>)>,
-    ) -> Result<(), TagError> {
+    pub fn add<'s>(&mut self, sentence: impl IntoIterator<Item = (&'s str, Option<&'s str>)>) {
         let Self { worker, buffer, gold, calibrates, evaluation } = self;
         gold.clear();
         let words = buffer.fill(sentence.into_iter().map(|(word, tag)| {
@@ -57,24 +50,28 @@ impl<'a> Evaluator<'a> {
             word
         }));
         if gold.iter().all(Option::is_none) {
-            return Ok(());
+            return;
         }
         let tagger = worker.tagger();
-        let (tags, confidences) = if *calibrates {
-            worker.confidence(words, &[])?
-        } else {
-            (worker.best(words, &[])?, &[][..])
+        let answer = match calibrates {
+            true => worker.confidence(words, &[]),
+            false => worker.best(words, &[]).map(|tags| (tags, &[][..])),
         };
-        let mut all_right = true;
+        evaluation.impossible_sentences += u64::from(answer.is_err());
+        let ((tags, confidences), mut all_right) = (answer.unwrap_or_default(), true);
         for (position, (word, gold)) in words.iter().zip(&*gold).enumerate() {
-            if let Some(gold) = *gold {
-                let confidence = confidences.get(position).copied();
-                all_right &=
-                    evaluation.record(gold, tags[position].into(), tagger.knows(word), confidence);
-            }
+            let Some(gold) = *gold else { continue };
+            let tag =
+                tags.get(position).map_or_else(|| evaluation.tags.intern("_"), |&tag| tag.into());
+            let confidence = confidences.get(position).copied();
+            all_right &= evaluation.record(gold, tag, tagger.knows(word), confidence);
         }
         evaluation.sentences.add(all_right);
-        Ok(())
+    }
+
+    /// The tagger that is being scored.
+    pub fn tagger(&self) -> &'a Tagger {
+        self.worker.tagger()
     }
 
     /// The totals so far.

@@ -12,6 +12,8 @@ pub struct Explanation {
     pub columns: Vec<ExplainedWord>,
     /// The best ways to tag the sentence, best first.
     pub taggings: Vec<Tagging>,
+    /// For each of those, the part of its score that is owed to the words.
+    pub emissions: Vec<f64>,
     /// Whether the scores are an HMM's log-probabilities, rather than weights that only compare.
     pub generative: bool,
 }

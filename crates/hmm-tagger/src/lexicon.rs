@@ -8,6 +8,7 @@ use markov_core::model_file::ModelReader;
 
 use crate::model::Writer;
 use crate::rows::{Rows, StoredRows};
+use crate::tally::Weighted;
 use crate::word_table::WordTable;
 use crate::words::normalized;
 use crate::{TagId, Tagset, TrainError, tags};
@@ -88,6 +89,17 @@ impl Lexicon {
     pub fn tags_of(&self, word: &str) -> impl Iterator<Item = &str> {
         let legal = self.words.id(&normalized(word)).map(|word| &self.legal[word as usize]);
         legal.into_iter().flatten().map(|&tag| self.tags.name(tag))
+    }
+
+    /// Every tag that is legal for some word.
+    pub fn tags(&self) -> &Tagset {
+        &self.tags
+    }
+
+    /// Each word's n tags, at 1/n each.
+    pub(crate) fn shares(&self) -> Rows<Weighted> {
+        let share = |tags: &[TagId], tag| Weighted::new(tag, 1.0 / tags.len() as f32);
+        self.legal.iter().map(|tags| tags.iter().map(move |&tag| share(tags, tag))).collect()
     }
 
     /// The number of words.

@@ -69,5 +69,6 @@ pub(crate) trait TagTrellis: Trellis<Score = f64> {
     fn tag(&self, column: usize, state: usize) -> TagId;
 
     /// The part of the arc's score that is owed to the words. The rest is the transition's.
+    /// It is asked of the end column too.
     fn emission(&self, column: usize, from: usize, to: usize) -> f64;
 }

@@ -8,7 +8,7 @@ use markov_core::model_file::{Array, ModelReader, ModelWriter};
 
 /// Rows of varying length. `Items` and `Bounds` are vectors while building, arrays in a model, and
 /// slices in a hot loop.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Ragged<Items, Bounds> {
     items: Items,
     /// Where each row starts in `items`, then where the last one ends.

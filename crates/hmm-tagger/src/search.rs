@@ -40,6 +40,7 @@ pub(crate) struct Search {
     pub(crate) taggings: Vec<Tagging>,
     pub(crate) found: usize,
     pub(crate) cells: Vec<Vec<Cell>>,
+    pub(crate) emissions: Vec<f64>,
     decoder: Decoder<f64>,
     summer: Summer<f64>,
 }
@@ -91,6 +92,16 @@ impl Search {
                 None => self.taggings.push(tagging),
             }
             self.found += 1;
+            if let Query::Explain(_) = self.query {
+                let sources = [0].iter().chain(path.states);
+                let arcs =
+                    sources.zip(path.states).map(|(&from, &to)| (from as usize, to as usize));
+                self.emissions.push(
+                    arcs.enumerate()
+                        .map(|(column, (from, to))| trellis.emission(column, from, to))
+                        .sum(),
+                );
+            }
         }
         Ok(())
     }

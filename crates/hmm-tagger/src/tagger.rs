@@ -45,14 +45,15 @@ impl Tagger {
     /// What a tagger's file says that it is.
     pub const FORMAT: Format = Format { kind: "tagger", version: 1 };
 
-    /// Learns from tagged sentences.
+    /// Learns from tagged sentences or, if there are none, from a lexicon and any untagged ones.
     ///
     /// # Errors
     ///
-    /// The corpus is empty, or the options do not suit it.
+    /// There is nothing to learn from, or the options do not suit the method or the corpus.
     pub fn train(corpus: &Corpus, options: &TrainOptions<'_>) -> Result<Self, TrainError> {
+        options.check()?;
         if corpus.token_count() == 0 {
-            return Err(TrainError::Empty);
+            return crate::dictionary::train(corpus, options);
         }
         let corpus = &corpus.ranked();
         let baseline = || -> Result<_, TrainError> {

@@ -89,6 +89,14 @@ impl Column {
         }
     }
 
+    /// The column that suits these tags.
+    pub(crate) fn of(tags: &Tagset) -> Self {
+        const UNIVERSAL: &str =
+            "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X </s>";
+        let is_universal = |tag| UNIVERSAL.split(' ').any(|universal| universal == tag);
+        if tags.names().all(is_universal) { Self::Upos } else { Self::Xpos }
+    }
+
     /// The column that this one is not.
     #[must_use]
     pub const fn other(self) -> Self {

@@ -60,7 +60,7 @@ pub struct TrainOptions<'a> {
     pub method: Method,
     /// Seeds the random choices of `crf`.
     pub seed: u64,
-    /// Passes over the corpus, in place of the method's own number.
+    /// The passes of `crf` over the corpus, or of Baum-Welch over untagged text.
     pub passes: Option<usize>,
     /// The legal tags of words. The model keeps it and obeys it.
     pub lexicon: Option<&'a Lexicon>,
@@ -69,6 +69,8 @@ pub struct TrainOptions<'a> {
     /// Makes `bigram` and `trigram` plain counting, with P(word given tag) = C(word, tag) / C(tag).
     /// A sentence with an unknown word or an unseen run of tags is then impossible.
     pub unsmoothed: bool,
+    /// A model of sentences of tags, which gives `bigram` and `trigram` their transitions.
+    pub tag_ngrams: Option<&'a ngram_hmm::Model>,
     /// The most rules that `brill` learns, in place of 500.
     pub max_rules: Option<usize>,
     /// Called during long work with the steps done and their total.
@@ -79,6 +81,36 @@ impl TrainOptions<'_> {
     /// The defaults for `method`.
     pub fn new(method: Method) -> Self {
         Self { method, ..Self::default() }
+    }
+
+    /// Checks that the method has a use for each option that is set.
+    ///
+    /// # Errors
+    ///
+    /// It has none for one of them.
+    pub fn check(&self) -> Result<(), TrainError> {
+        use Method::{Baseline, Bigram, Brill, Trigram};
+        let uses: [(_, _, &[_]); _] = [
+            (true, "training", &Method::ALL),
+            (self.unsmoothed, "unsmoothed counting", &[Bigram, Trigram]),
+            (self.tag_ngrams.is_some(), "a model of tag n-grams", &[Bigram, Trigram]),
+            (self.unknown_tag.is_some(), "a tag for unknown words", &[Baseline, Brill]),
+            (self.max_rules.is_some(), "a number of rules", &[Brill]),
+        ];
+        match uses
+            .into_iter()
+            .find(|(is_set, _, methods)| *is_set && !methods.contains(&self.method))
+        {
+            Some((_, option, methods)) => {
+                let methods: Vec<_> = methods.iter().map(|method| method.name()).collect();
+                Err(TrainError::Options(format!(
+                    "{option} is for the method {}, not {}",
+                    methods.join(" or "),
+                    self.method
+                )))
+            }
+            None => Ok(()),
+        }
     }
 
     pub(crate) fn unknown_tag_in(&self, tags: &Tagset) -> Result<Option<TagId>, TrainError> {

@@ -170,7 +170,7 @@ impl<'a> Worker<'a> {
 
     pub(crate) fn explain(mut self, words: Words<'_>, k: usize) -> Result<Explanation, TagError> {
         self.ask(words, &[], Query::Explain(k.max(1)))?;
-        let (tagger, Search { cells, taggings, .. }) = (self.tagger(), self.search);
+        let (tagger, Search { cells, taggings, mut emissions, .. }) = (self.tagger(), self.search);
         let column = |((word, cells), &chosen): ((&str, _), _)| {
             let (known, notes) = (tagger.knows(word), Vec::new());
             ExplainedWord { word: word.into(), known, cells, chosen, notes }
@@ -200,7 +200,8 @@ impl<'a> Worker<'a> {
                 columns[position].notes.push(note)
             });
         }
-        Ok(Explanation { columns, taggings, generative: tagger.method().is_hmm() })
+        emissions.resize(taggings.len(), 0.0);
+        Ok(Explanation { columns, taggings, emissions, generative: tagger.method().is_hmm() })
     }
 
     fn ask(

@@ -20,7 +20,7 @@ use crate::allowed::Allowed;
 use crate::model::{Decoder, Model, Writer};
 use crate::rows::Rows;
 use crate::search::{Search, best_tags};
-use crate::{Corpus, TagError, TagId, TrainError, TrainOptions, Words};
+use crate::{Corpus, Lexicon, TagError, TagId, TrainError, TrainOptions, Words};
 
 /// A tag or the edge of the sentence. Frequent tags have low numbers, and the edge the lowest.
 #[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
@@ -63,12 +63,34 @@ impl Hmm {
             false => (Smoothing::DeletedInterpolation, Estimate::Smoothed(corpus)),
         };
         let (transitions, emissions) = rayon::join(
-            || Transitions::count(corpus, order, smoothing),
+            || match options.tag_ngrams {
+                Some(ngrams) => Transitions::named(ngrams, &corpus.tags, order),
+                None => Transitions::count(
+                    corpus.tags.len(),
+                    corpus.ranges().map(|range| &corpus.labels[range]),
+                    order,
+                    smoothing,
+                ),
+            },
             || Emissions::new(&corpus.words, &corpus.tag_counts(), corpus.tags.len(), estimate),
         );
+        Ok(Self { transitions: transitions?, emissions })
+    }
+
+    /// Weighs all of a word's legal tags alike, so that only `ngrams` can choose among them.
+    pub(crate) fn from_lexicon(
+        lexicon: &Lexicon,
+        order: usize,
+        ngrams: Option<&ngram_hmm::Model>,
+    ) -> Result<Self, TrainError> {
+        let Lexicon { words, tags, .. } = lexicon;
+        let transitions = ngrams.map_or_else(
+            || Transitions::uniform(tags.len(), order),
+            |ngrams| Transitions::named(ngrams, tags, order),
+        )?;
         Ok(Self {
-            transitions: transitions.map_err(|error| TrainError::Options(error.to_string()))?,
-            emissions,
+            transitions,
+            emissions: Emissions::new(words, &lexicon.shares(), tags.len(), Estimate::Flat),
         })
     }
 

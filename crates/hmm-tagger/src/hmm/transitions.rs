@@ -8,8 +8,8 @@ use markov_core::model_file::{Array, ModelReader};
 use ngram_hmm::{Counter, Options, Smoothing, WordId};
 
 use super::Symbol;
-use crate::Corpus;
 use crate::model::Writer;
+use crate::{TagId, Tagset, TrainError};
 
 /// This many symbols, the most frequent, have their transitions written out in a table.
 const MAX_TABLED: usize = 64;
@@ -32,21 +32,53 @@ pub(super) struct Transitions {
 }
 
 impl Transitions {
-    /// Counts a corpus's tag n-grams.
-    pub(super) fn count(
-        corpus: &Corpus,
+    /// Counts the n-grams of sentences of tags.
+    pub(super) fn count<'a>(
+        tags: usize,
+        sentences: impl Iterator<Item = &'a [TagId]>,
         order: usize,
         smoothing: Smoothing,
-    ) -> Result<Self, ngram_hmm::Error> {
-        let options = Options { order, smoothing, closed: true, ..Options::default() };
-        let mut counter = Counter::numbered(options, corpus.tags.len())?;
-        for sentence in corpus.ranges() {
-            counter.add_ids(corpus.labels[sentence].iter().map(|tag| WordId::nth(tag.index())))?;
-        }
-        Ok(Self::new(counter.train()?, (0..corpus.tags.len()).map(WordId::nth).collect(), order))
+    ) -> Result<Self, TrainError> {
+        let train = || {
+            let mut counter = Counter::numbered(
+                Options { order, smoothing, closed: true, ..Options::default() },
+                tags,
+            )?;
+            for sentence in sentences {
+                counter.add_ids(sentence.iter().map(|tag| WordId::nth(tag.index())))?;
+            }
+            counter.train()
+        };
+        let ngrams = train().map_err(|error| TrainError::Ngrams(error.to_string()))?;
+        Ok(Self::new(ngrams, (0..tags).map(WordId::nth).collect(), order))
     }
 
-    pub(super) fn new(ngrams: ngram_hmm::Model, ids: Vec<WordId>, order: usize) -> Self {
+    /// Every tag is as likely as any other, whatever came before.
+    pub(super) fn uniform(tags: usize, order: usize) -> Result<Self, TrainError> {
+        let each_once: Vec<_> = (0..tags as u16).map(TagId).collect();
+        let Self { ngrams, ids, .. } =
+            Self::count(tags, [&*each_once].into_iter(), 1, Smoothing::MaximumLikelihood)?;
+        Ok(Self::new(ngrams, ids, order))
+    }
+
+    /// Takes a model whose words are the tags' names. Tags that it lacks are its unknown word.
+    pub(super) fn named(
+        ngrams: &ngram_hmm::Model,
+        tags: &Tagset,
+        order: usize,
+    ) -> Result<Self, TrainError> {
+        let ids: Vec<_> = tags.names().map(|tag| ngrams.word(tag)).collect();
+        let missing: Vec<_> =
+            tags.names().filter(|tag| ngrams.word(tag) == WordId::UNKNOWN).collect();
+        if let Some(tag) =
+            missing.first().filter(|_| ngrams.is_closed() || missing.len() == tags.len())
+        {
+            return Err(TrainError::Ngrams(format!("they lack the tag {tag:?}")));
+        }
+        Ok(Self::new(ngrams.clone(), ids, order))
+    }
+
+    fn new(ngrams: ngram_hmm::Model, ids: Vec<WordId>, order: usize) -> Self {
         let mut transitions = Self { ngrams, ids, order, table: Array::default() };
         let tabled = transitions.tabled();
         let histories = tabled.pow(order as u32 - 1);
@@ -103,6 +135,7 @@ impl Transitions {
         order: usize,
     ) -> Result<Self, FileError> {
         let ngrams = ngram_hmm::Model::read_sections(reader)?;
+        ngrams.verify().map_err(|error| reader.invalid(error))?;
         let read = Self { ngrams, ids: reader.array()?.to_vec(), order, table: reader.array()? };
         let Self { ngrams, ids, table, .. } = &read;
         let is_whole = ids.len() == tags && table.len() == read.tabled().pow(order as u32);

@@ -1,0 +1,111 @@
+//! Filling a corpus, or an evaluation, from a file.
+
+use markov_core::io::{FileError, Input};
+
+use crate::text::{Format, read_tagged};
+use crate::{Column, Corpus, Evaluator, tags};
+
+/// How many words of a file have tags.
+#[derive(Default)]
+struct Coverage {
+    words: usize,
+    tagged: usize,
+    tagged_in_other_column: bool,
+}
+
+impl Coverage {
+    fn add(&mut self, tags: &[Option<&str>], other: &[Option<&str>]) {
+        self.words += tags.len();
+        self.tagged += tags.iter().flatten().count();
+        self.tagged_in_other_column |= other.iter().any(Option::is_some);
+    }
+
+    /// Refuses a file whose tags are all in the other column, and warns of gaps.
+    fn check(&self, input: &Input<'_>, column: Column, advice: &str) -> Result<(), FileError> {
+        let [name, other] = [column, column.other()].map(|column| column.name().to_uppercase());
+        if self.tagged == 0 && self.tagged_in_other_column {
+            return Err(input
+                .error(format!("the {name} column is all \"_\", but {other} has tags; {advice}")));
+        }
+        if (1..self.words).contains(&self.tagged) {
+            tracing::warn!(
+                "{}: left out {} of {} words, which have no tag",
+                input.name(),
+                self.words - self.tagged,
+                self.words
+            );
+        }
+        Ok(())
+    }
+}
+
+impl Corpus {
+    /// Adds a file's sentences. Without a `format`, the file's name or first line decides.
+    ///
+    /// A sentence with no tags is kept as [untagged text](Self::push_untagged). One with gaps is
+    /// cut at each of them.
+    ///
+    /// # Errors
+    ///
+    /// The file is malformed, has too many tags, or has tags only in CoNLL-U's other column.
+    pub fn read(&mut self, input: &mut Input<'_>, format: Option<Format>) -> Result<(), FileError> {
+        let (mut coverage, column) = (Coverage::default(), self.column);
+        let mut others =
+            if self.tokens.is_empty() { Some(Default::default()) } else { self.other.take() };
+        let read = read_tagged(input, format, column, |sentence| {
+            let (words, tags, other) = (sentence.words, sentence.tags, sentence.other);
+            coverage.add(tags, other);
+            let mut start = 0;
+            for run in tags.split(Option::is_none) {
+                let places = start..start + run.len();
+                start = places.end + 1;
+                self.push(words[places.clone()].iter().zip(run.iter().flatten()))?;
+                others = others.take().and_then(|(mut names, mut labels): (_, Vec<_>)| {
+                    for place in places {
+                        labels.push(tags::intern(&mut names, (*other.get(place)?)?).ok()?);
+                    }
+                    Some((names, labels))
+                });
+            }
+            if tags.iter().all(Option::is_none) {
+                self.push_untagged(words);
+            }
+            Ok(())
+        });
+        self.other =
+            others.filter(|(_, labels)| !labels.is_empty() && labels.len() == self.tokens.len());
+        read?;
+        tracing::debug!(
+            file = input.name(),
+            words = coverage.words,
+            tags = self.tags.len(),
+            "read"
+        );
+        coverage.check(input, column, &format!("try --column {}", column.other()))
+    }
+}
+
+impl Evaluator<'_> {
+    /// Adds a file's sentences. Without a `format`, the file's name or first line decides.
+    ///
+    /// # Errors
+    ///
+    /// The file is malformed, or has words but no tags for them in the tagger's column.
+    pub fn read(&mut self, input: &mut Input<'_>, format: Option<Format>) -> Result<(), FileError> {
+        let (mut coverage, column) = (Coverage::default(), self.tagger().column());
+        read_tagged(input, format, column, |sentence| {
+            coverage.add(sentence.tags, sentence.other);
+            self.add(sentence.words.iter().copied().zip(sentence.tags.iter().copied()));
+            Ok(())
+        })?;
+        coverage.check(
+            input,
+            column,
+            &format!("use a model of {} tags, with --tagset or --model", column.other()),
+        )?;
+        if coverage.words > 0 && coverage.tagged == 0 {
+            return Err(input.error("the words have no gold tags"));
+        }
+        Ok(())
+    }
+}
