@@ -1,5 +1,6 @@
 //! What the shared algorithms need to know of this form.
 
+use fearless_simd::dispatch;
 use markov_core::handwritten::Symbols;
 use markov_core::hmm::{
     Discrete, END, Emitter, Generative, Hmm, HmmError, Job, Outcome, check_symbols,
@@ -27,7 +28,12 @@ impl Hmm for Nondeterministic {
     }
 
     fn run(&self, symbols: &[SymbolId], (): &mut (), job: &mut Job) -> Outcome {
-        job.run(&Walk { steps: self.steps(), symbols })
+        let steps = self.steps();
+        // A constant width unrolls the loops that take most of a small model's time.
+        match steps.width() {
+            4 => dispatch!(job.level(), simd => job.run(&Walk::<_, 4> { simd, steps, symbols })),
+            _ => dispatch!(job.level(), simd => job.run(&Walk::<_, 0> { simd, steps, symbols })),
+        }
     }
 }
 

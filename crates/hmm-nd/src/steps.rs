@@ -1,86 +1,92 @@
-//! The arcs regrouped for inference: one sparse matrix for each thing that a position can hold.
+//! The arcs regrouped for inference: a matrix for each thing that a position can hold.
 
+use fearless_simd::Simd;
 use markov_core::SymbolId;
-use markov_core::trellis::{Trellis, Underflow};
+use markov_core::trellis::{Entry, Matrix, Trellis, Underflow};
 
 use crate::Nondeterministic;
 
-/// An entry of a matrix.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Link {
-    pub(crate) from: u32,
-    pub(crate) to: u32,
-    pub(crate) prob: f64,
-    score: f64,
-}
+/// Where every arc exists and none is lighter than this, no vanished state can matter again.
+const MIXING_WEIGHT: f64 = 1e-70;
 
-/// The matrices of the symbols, then that of a missing symbol, then the start row.
 #[derive(Clone, Debug)]
 pub(crate) struct Steps {
-    /// Each matrix in order of target and source.
-    pub(crate) links: Vec<Link>,
-    bounds: Vec<usize>,
-    states: usize,
-    least: f64,
+    /// One for each symbol, then the one for a missing symbol.
+    pub(crate) matrices: Vec<Matrix>,
+    /// The start states, as arcs from the trellis's source.
+    start: Matrix,
+    /// Where each matrix's counts begin, after those of the start states; then where they end.
+    pub(crate) count_bounds: Vec<usize>,
+    underflow: Underflow,
 }
 
 impl Steps {
     pub(crate) fn new(model: &Nondeterministic) -> Self {
-        let gap = model.symbols().len();
-        let mut matrices = vec![Vec::new(); gap + 2];
-        let link = |from, to, prob: f64| Link { from, to, prob, score: prob.ln() };
-        for from in model.states().ids() {
-            for arc in model.arcs_from(from) {
-                matrices[arc.symbol.index()].push(link(from.0, arc.to.0, arc.prob));
+        let (states, gap) = (model.states().len(), model.symbols().len());
+        let (mut groups, mut sums) = (vec![Vec::new(); gap + 1], vec![0.0_f64; states]);
+        for arcs in model.arcs().chunk_by(|a, b| a.from == b.from) {
+            for arc in arcs {
+                groups[arc.symbol.index()].push((arc.from.0, arc.to.0, arc.prob));
+                sums[arc.to.index()] += arc.prob;
             }
-            let moves = model.transitions_from(from).into_iter();
-            matrices[gap].extend(moves.map(|step| link(from.0, step.to.0, step.prob)));
+            let moves = arcs.iter().map(|arc| (arc, std::mem::take(&mut sums[arc.to.index()])));
+            groups[gap].extend(
+                moves
+                    .filter(|&(_, sum)| sum > 0.0)
+                    .map(|(arc, sum)| (arc.from.0, arc.to.0, sum.min(1.0))),
+            );
         }
-        matrices[gap + 1].extend(model.start().iter().map(|&(to, prob)| link(0, to.0, prob)));
-        let (mut links, mut bounds) = (Vec::new(), vec![0]);
-        for mut matrix in matrices {
-            matrix.sort_by_key(|link| link.to);
-            links.append(&mut matrix);
-            bounds.push(links.len());
+        let matrices: Vec<_> = groups.into_iter().map(|arcs| Matrix::new(states, arcs)).collect();
+        let start = Matrix::new(states, model.start().iter().map(|&(to, prob)| (0, to.0, prob)));
+
+        let mut count_bounds = vec![model.start().len()];
+        for (index, matrix) in matrices.iter().enumerate() {
+            count_bounds.push(count_bounds[index] + matrix.arcs().len() + matrix.count_len());
         }
-        let least = links.iter().map(|link| link.prob).fold(1.0, f64::min);
-        Self { links, bounds, states: model.states().len(), least }
+        let starts = model.start().iter().map(|&(_, prob)| prob);
+        let least = model.arcs().iter().map(|arc| arc.prob).chain(starts).fold(1.0, f64::min);
+        let mixes = least > MIXING_WEIGHT
+            && model.arcs().len() == states.saturating_pow(2).saturating_mul(gap);
+        let underflow = if mixes { Underflow::Harmless } else { Underflow::LeastWeight(least) };
+        Self { matrices, start, count_bounds, underflow }
     }
 
-    /// The place in `links` of a symbol's matrix, or with `None` of the start row.
+    /// The number of a symbol's matrix.
     #[inline(always)]
-    pub(crate) fn range(&self, symbol: Option<SymbolId>) -> std::ops::Range<usize> {
-        let gap = self.bounds.len() - 3;
-        let matrix = symbol.map_or(gap + 1, |symbol| symbol.index().min(gap));
-        self.bounds[matrix]..self.bounds[matrix + 1]
+    pub(crate) fn index(&self, symbol: SymbolId) -> usize {
+        symbol.index().min(self.matrices.len() - 1)
     }
 
-    /// The place in `links` of an entry that must exist.
-    pub(crate) fn find(&self, symbol: Option<SymbolId>, from: u32, to: u32) -> usize {
-        let range = self.range(symbol);
-        range.start + self.links[range].partition_point(|link| (link.to, link.from) < (to, from))
+    #[inline(always)]
+    pub(crate) fn width(&self) -> usize {
+        self.start.width()
     }
 }
 
-/// The trellis of one string.
-pub(crate) struct Walk<'a> {
+/// The trellis of one string. `WIDTH` is that of a column, or 0 if it is known only at run time.
+pub(crate) struct Walk<'a, S, const WIDTH: usize> {
+    pub(crate) simd: S,
     pub(crate) steps: &'a Steps,
     pub(crate) symbols: &'a [SymbolId],
 }
 
-impl Walk<'_> {
+impl<S, const WIDTH: usize> Walk<'_, S, WIDTH> {
     #[inline(always)]
-    pub(crate) fn range(&self, column: usize) -> std::ops::Range<usize> {
-        self.steps.range(column.checked_sub(1).map(|position| self.symbols[position]))
+    fn matrix(&self, column: usize) -> &Matrix {
+        match column.checked_sub(1) {
+            Some(position) => &self.steps.matrices[self.steps.index(self.symbols[position])],
+            None => &self.steps.start,
+        }
     }
 
     #[inline(always)]
-    fn links(&self, column: usize) -> &[Link] {
-        &self.steps.links[self.range(column)]
+    fn fill_start(&self, column: &mut [f64], nothing: f64, value: impl Fn(&Entry) -> f64) {
+        column.fill(nothing);
+        self.steps.start.arcs().iter().for_each(|arc| column[arc.to as usize] = value(arc));
     }
 }
 
-impl Trellis for Walk<'_> {
+impl<S: Simd, const WIDTH: usize> Trellis for Walk<'_, S, WIDTH> {
     type Score = f64;
 
     #[inline(always)]
@@ -90,35 +96,56 @@ impl Trellis for Walk<'_> {
 
     #[inline(always)]
     fn width(&self, _column: usize) -> usize {
-        self.steps.states
+        if WIDTH > 0 { WIDTH } else { self.steps.width() }
     }
 
-    #[inline(always)]
     fn arcs(&self, column: usize, mut visit: impl FnMut(usize, usize, f64)) {
-        for link in self.links(column) {
-            visit(link.from as usize, link.to as usize, link.score);
-        }
+        self.matrix(column)
+            .arcs()
+            .iter()
+            .for_each(|arc| visit(arc.from as usize, arc.to as usize, arc.score));
     }
 
-    #[inline(always)]
     fn arcs_into(&self, column: usize, to: usize, mut visit: impl FnMut(usize, f64)) {
-        let links = self.links(column);
-        let first = links.partition_point(|link| (link.to as usize) < to);
-        for link in links[first..].iter().take_while(|link| link.to as usize == to) {
-            visit(link.from as usize, link.score);
-        }
+        self.matrix(column)
+            .arcs_into(to)
+            .iter()
+            .for_each(|arc| visit(arc.from as usize, arc.score));
     }
 
     #[inline(always)]
-    fn weights(&self, column: usize, mut visit: impl FnMut(usize, usize, f64)) -> f64 {
-        for link in self.links(column) {
-            visit(link.from as usize, link.to as usize, link.prob);
+    fn best_step(&self, column: usize, previous: &[f64], next: &mut [f64]) -> f64 {
+        match column {
+            0 => self.fill_start(next, f64::NEG_INFINITY, |arc| arc.score),
+            _ => self.matrix(column).best(self.simd, previous, next),
         }
         0.0
     }
 
     #[inline(always)]
+    fn best_source(&self, column: usize, previous: &[f64], to: usize) -> usize {
+        if column == 0 { 0 } else { self.matrix(column).best_source(self.simd, previous, to) }
+    }
+
+    #[inline(always)]
+    fn forward_step(&self, column: usize, previous: &[f64], next: &mut [f64]) -> f64 {
+        match column {
+            0 => self.fill_start(next, 0.0, |arc| arc.weight),
+            _ => self.matrix(column).forward(self.simd, previous, next),
+        }
+        0.0
+    }
+
+    #[inline(always)]
+    fn backward_step(&self, column: usize, next: &mut [f64], previous: &mut [f64]) {
+        // Nothing needs the future of the source.
+        if column > 0 {
+            self.matrix(column).backward(self.simd, next, previous);
+        }
+    }
+
+    #[inline(always)]
     fn underflow(&self) -> Underflow {
-        Underflow::LeastWeight(self.steps.least)
+        self.steps.underflow
     }
 }

@@ -55,9 +55,13 @@ fn samples(model: &Nondeterministic) -> Vec<Vec<SymbolId>> {
 #[test]
 fn scores_and_paths_equal_enumeration() {
     for seed in 0..24 {
-        let model = random_model(1 + seed % 6, [0.1, 0.4, 1.0][seed as usize / 8], seed.into());
+        let model = random_model(
+            [1, 2, 3, 4, 5, 9][seed as usize % 6],
+            [0.1, 0.4, 1.0][seed as usize / 8],
+            seed,
+        );
         let mut total = 0.0;
-        for mut string in strings(3) {
+        for mut string in strings(2 + u32::from(model.states().len() < 5)) {
             let mut probs = path_probs(&model, &string);
             probs.sort_by(|a, b| b.total_cmp(a));
             let prob = model.score(&string).unwrap().prob();
