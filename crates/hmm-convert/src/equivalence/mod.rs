@@ -1,0 +1,122 @@
+//! Whether two models give every string the same probability, after Tzeng (1992).
+//!
+//! Strings are tried breadth first, and one is extended only if its forward vector adds to what
+//! the earlier ones span. Vectors are normalised and all tolerances relative, so depth hides nothing.
+
+mod basis;
+mod leaders;
+mod pair;
+
+use markov_core::hmm::{Discrete, Hmm};
+use markov_core::{LogProb, SymbolId};
+
+use self::basis::Basis;
+use self::leaders::Leaders;
+use self::pair::{Pair, Stepper, Vector};
+use crate::{ConvertError, Model};
+
+/// The relative difference that [`difference`] is usually asked to overlook.
+pub const DEFAULT_TOLERANCE: f64 = 1e-9;
+
+/// The most numbers in the basis: enough for 2,800 dense states in each model.
+const MAX_BASIS: usize = 1 << 24;
+
+/// A weight below this is raised to it lest it vanish, and only the trellis can then score the string.
+const FAINT: f64 = 1e-280;
+
+/// A string to which two models give different probabilities.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Witness {
+    /// The names of its symbols.
+    pub symbols: Vec<String>,
+    /// Its probability under each model.
+    pub log_probs: [LogProb; 2],
+}
+
+/// A shortest string whose probabilities under two models differ by more than `tolerance`,
+/// relative, or `None` if the models are equivalent.
+///
+/// Symbols are matched by name, and one that a model does not list has probability 0 there.
+///
+/// # Errors
+///
+/// The models are too large and dense to compare.
+pub fn difference(a: &Model, b: &Model, tolerance: f64) -> Result<Option<Witness>, ConvertError> {
+    let pair = Pair::new(a, b);
+    let (mut stepper, mut basis) = (Stepper::new(&pair), Basis::new(pair.states()));
+    let mut leaders = Leaders::new(2 * pair.states());
+    // For each string that is kept, the one that it extends and by which symbol.
+    let mut lineage = vec![(0, SymbolId(0))];
+    let mut level =
+        vec![Word { id: 0, vector: pair.start.clone(), log_ratio: 0.0, is_faint: false }];
+    while !level.is_empty() {
+        let mut next = Vec::new();
+        for word in level {
+            for symbol in stepper.next_symbols(&word.vector) {
+                let mut longer = word.extended(lineage.len(), stepper.after(symbol), pair.second);
+                lineage.push((word.id, symbol));
+                if longer.is_faint || longer.log_ratio.abs() > tolerance {
+                    let witness = score(spell(&lineage, &pair), [a, b]);
+                    longer.log_ratio = witness.log_probs[0].ln() - witness.log_probs[1].ln();
+                    if longer.log_ratio.abs() > tolerance {
+                        return Ok(Some(witness));
+                    }
+                }
+                // A string can lead by its share of a state, or by its length along a basis vector.
+                let (rank, along) = (basis.rank(), basis.absorb(&longer.vector));
+                let mut leads: Vec<_> = leaders.challenge(longer.id, &longer.vector, 0).collect();
+                leads.extend(leaders.challenge(longer.id, &along, pair.states()));
+                if !leads.is_empty() {
+                    next.push((longer, leads, basis.rank() > rank));
+                } else {
+                    lineage.pop();
+                }
+                ConvertError::limit("the basis of the comparison", basis.entries, MAX_BASIS)?;
+            }
+        }
+        next.retain(|(word, leads, is_new)| leaders.confirm(word.id, leads) || *is_new);
+        level = next.into_iter().map(|(word, ..)| word).collect();
+    }
+    Ok(None)
+}
+
+/// A string, by what it leaves behind in both models.
+struct Word {
+    id: usize,
+    /// It sums to 1 within each model.
+    vector: Vector,
+    /// The logarithm of its probability under the first model over that under the second.
+    log_ratio: f64,
+    is_faint: bool,
+}
+
+impl Word {
+    fn extended(&self, id: usize, mut vector: Vector, second: u32) -> Self {
+        let (mut sums, mut is_faint) = ([0.0; 2], self.is_faint);
+        for (state, weight) in &mut vector {
+            is_faint |= *weight < FAINT;
+            *weight = weight.max(FAINT);
+            sums[usize::from(*state >= second)] += *weight;
+        }
+        for (state, weight) in &mut vector {
+            *weight /= sums[usize::from(*state >= second)];
+        }
+        Self { id, vector, log_ratio: self.log_ratio + (sums[0] / sums[1]).ln(), is_faint }
+    }
+}
+
+/// The last string of the lineage.
+fn spell(lineage: &[(usize, SymbolId)], pair: &Pair) -> Vec<String> {
+    let steps = std::iter::successors(lineage.last(), |&&(id, _)| (id > 0).then(|| &lineage[id]));
+    let mut names: Vec<_> = steps.map(|&(_, symbol)| pair.symbols.name(symbol).into()).collect();
+    names.reverse();
+    names
+}
+
+fn score(symbols: Vec<String>, models: [&Model; 2]) -> Witness {
+    let log_probs = models.map(|model| {
+        let ids: Option<Vec<_>> = symbols.iter().map(|name| model.symbols().id(name)).collect();
+        ids.and_then(|ids| model.score(&ids).ok()).unwrap_or(LogProb::IMPOSSIBLE)
+    });
+    Witness { symbols, log_probs }
+}
