@@ -28,6 +28,3 @@ pub const MAX_SENTENCE_BYTES: usize = 64 << 20;
 
 /// The most tokens in one sentence.
 pub const MAX_SENTENCE_TOKENS: usize = 4_000_000;
-
-/// The most taggings of one sentence that can be asked for.
-pub const MAX_NBEST: usize = 10_000;

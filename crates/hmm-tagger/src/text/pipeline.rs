@@ -8,8 +8,8 @@ use super::analysis::Analysis;
 use super::formats::Tagged;
 use super::framing::Framing;
 use super::record::{Fault, LineCounter, ReadOptions, Reader, Record};
-use super::{Format, MAX_NBEST, Tokenizer};
-use crate::Tagger;
+use super::{Format, Tokenizer};
+use crate::{MAX_K, Tagger};
 
 /// What a [`Pipeline`] reads and writes.
 #[derive(Clone, Debug)]
@@ -22,7 +22,7 @@ pub struct PipelineOptions {
     pub tokenizer: Option<Tokenizer>,
     /// The key of a JSON object's text.
     pub text_field: String,
-    /// Write this many of each sentence's best taggings, up to [`MAX_NBEST`].
+    /// Write this many of each sentence's best taggings, up to [`MAX_K`].
     pub nbest: Option<usize>,
     /// Write the probability of each tag.
     pub confidence: bool,
@@ -193,8 +193,8 @@ impl<'a> Job<'a> {
         let Some(write) = to.syntax().write else {
             return refuse(format!("the format {to} has no place for tags"));
         };
-        if options.nbest.is_some_and(|k| !(1..=MAX_NBEST).contains(&k)) {
-            return refuse(format!("the number of taggings must be from 1 to {MAX_NBEST}"));
+        if options.nbest.is_some_and(|k| !(1..=MAX_K).contains(&k)) {
+            return refuse(format!("the number of taggings must be from 1 to {MAX_K}"));
         }
         let taggers = match taggers {
             [] => return refuse("there is no tagger".into()),

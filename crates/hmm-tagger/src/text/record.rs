@@ -24,8 +24,9 @@ pub(super) struct Record {
     pub(super) tags: Vec<[Span; 2]>,
     /// The number of words up to the end of each sentence.
     pub(super) ends: Vec<usize>,
-    /// Whether it holds an earlier run's results, which the new ones replace.
-    pub(super) has_results: bool,
+    /// Whether it holds more than the usual, which its format's writer must see to: further
+    /// columns, or an earlier run's results.
+    pub(super) has_extras: bool,
 }
 
 /// What is wrong with a record, and at which byte of the block.
@@ -95,7 +96,7 @@ impl Reader {
 impl Record {
     fn start_next(&mut self) {
         self.extent.start = self.extent.end;
-        (self.prose, self.has_results) = (None, false);
+        (self.prose, self.has_extras) = (None, false);
         self.unescaped.clear();
         self.words.clear();
         self.tags.clear();

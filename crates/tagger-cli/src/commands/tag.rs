@@ -1,8 +1,165 @@
+//! `tag`: text in, tags out.
+
+use std::io::{IsTerminal, stdin, stdout};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use clap::error::ErrorKind;
+use hmm_tagger::MAX_K;
+use hmm_tagger::text::{Format, Pipeline, PipelineError, PipelineOptions, Tokenizer};
+
+use super::format_args::{FormatArgs, formats};
+use super::model_args::ModelArgs;
+use crate::context::{Context, or_standard_input};
+use crate::output::Output;
+use crate::progress;
+
+/// A run that is over sooner shows no progress bar.
+const PATIENCE: Duration = Duration::from_millis(500);
+
+/// Tag text with parts of speech
 #[derive(clap::Args)]
-pub(crate) struct Args {}
+#[command(after_help = "Examples:\n  echo \"Time flies like an arrow.\" | tagger-cli tag\n  \
+                        tagger-cli tag book.txt --tagset upos --to conllu -o book.conllu\n  \
+                        tagger-cli tag posts.jsonl --text-field body --confidence")]
+pub(crate) struct Args {
+    /// The files to tag [default: standard input]
+    files: Vec<PathBuf>,
+    #[command(flatten)]
+    model: ModelArgs,
+    #[command(flatten)]
+    format: FormatArgs,
+    /// The output's format [default: the input's if it holds tags, otherwise slash]
+    #[arg(long, value_name = "FORMAT", ignore_case = true, value_parser = formats(Format::holds_tags))]
+    to: Option<Format>,
+    /// Write to this file, which appears once it is whole and may be the input
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Write each sentence's K best taggings with their probabilities
+    #[arg(long, value_name = "K", value_parser = clap::value_parser!(u32).range(1..=MAX_K as i64))]
+    nbest: Option<u32>,
+    /// Write the probability that each tag is right
+    #[arg(long)]
+    confidence: bool,
+    /// Keep the tags that the input has, and fill the gaps, which are `_` or nothing
+    #[arg(long)]
+    keep_tags: bool,
+    /// The key of the text in JSON Lines
+    #[arg(long, value_name = "KEY", default_value = "text")]
+    text_field: String,
+    /// How to split raw text [default: english, or unicode for a model of another language]
+    #[arg(long, value_enum, ignore_case = true, value_name = "RULES")]
+    tokenizer: Option<Rules>,
+    /// What to do with a bad record
+    #[arg(long, value_enum, ignore_case = true, value_name = "ACTION", default_value = "stop")]
+    on_error: OnError,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Rules {
+    /// The conventions of the English Web Treebank
+    English,
+    /// Unicode word boundaries
+    Unicode,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum OnError {
+    /// End the run with exit status 1
+    Stop,
+    /// Report it, write a stand-in so that output stays aligned with input, and go on
+    Skip,
+}
 
 impl Args {
-    pub(crate) fn run(self, _context: &crate::context::Context) -> anyhow::Result<()> {
-        anyhow::bail!("this command is not written yet")
+    pub(crate) fn run(self, context: &Context) -> Result<()> {
+        let options = self.options(context);
+        self.check_output(&options)?;
+        let writes = |path: &Path| options.formats(&path.to_string_lossy()).1;
+        let first = or_standard_input(&self.files).map(writes).next();
+        if or_standard_input(&self.files).any(|path| Some(writes(path)) != first) {
+            conflict("the files would come back in different formats; choose one with --to");
+        }
+        let taggers = match first {
+            Some(Format::Conllu) => self.model.load_both(context)?,
+            _ => vec![self.model.load(context)?],
+        };
+        let (mut pipeline, mut done) = (Pipeline::new(&taggers, options), 0);
+        let mut out = Output::new(self.output.as_deref())?;
+        let bar = self.shows_progress().then(|| progress::bytes("tagging", self.total_bytes()));
+        for input in context.inputs(&self.files) {
+            let report = |bytes| {
+                done += bytes as u64;
+                bar.iter().filter(|bar| bar.elapsed() > PATIENCE).for_each(|bar| bar.set_position(done));
+            };
+            match pipeline.run_with_progress(&mut input?, &mut out, report) {
+                // Unwrapped, so that a closed pipe is known for one.
+                Err(PipelineError::Output(error)) => return Err(error.into()),
+                result => result?,
+            }
+        }
+        drop(bar);
+        out.finish()
     }
+
+    fn options(&self, context: &Context) -> PipelineOptions {
+        if context.json && self.to.is_some_and(|to| to != Format::Jsonl) {
+            conflict("--json means --to jsonl, and cannot go with another format");
+        }
+        PipelineOptions {
+            from: self.format.from,
+            to: self.to.or(context.json.then_some(Format::Jsonl)),
+            tokenizer: self.tokenizer.map(|rules| match rules {
+                Rules::English => Tokenizer::English,
+                Rules::Unicode => Tokenizer::Unicode,
+            }),
+            text_field: self.text_field.clone(),
+            nbest: self.nbest.map(|k| k as usize),
+            confidence: self.confidence,
+            keep_tags: self.keep_tags,
+            skip_errors: self.on_error == OnError::Skip,
+            threads: Some(context.threads()),
+        }
+    }
+
+    /// The output may replace an input only where it holds all that the input did.
+    fn check_output(&self, options: &PipelineOptions) -> Result<()> {
+        let named = self.output.as_deref().filter(|&path| path != Path::new("-"));
+        let target = named.unwrap_or(Path::new("/dev/stdout")).canonicalize().ok();
+        let Some(target) = target.filter(|target| target.is_file()) else { return Ok(()) };
+        let is_target = |path: &Path| path.canonicalize().is_ok_and(|path| path == target);
+        let keeps_all = |path: &Path| {
+            let (from, to) = options.formats(&path.to_string_lossy());
+            if from.default_output() == Format::Slash { !options.skip_errors } else { from == to }
+        };
+        let texts = self.files.iter().map(|path| (&**path, named.is_some() && keeps_all(path)));
+        for (path, may_replace) in texts.chain(self.model.paths().map(|path| (path, false))) {
+            ensure!(
+                may_replace || !is_target(path),
+                "{}: the output would overwrite this input and lose part of it; name another file with -o",
+                path.display()
+            );
+        }
+        Ok(())
+    }
+
+    /// A bar would run through results, or through typing, on the same terminal.
+    fn shows_progress(&self) -> bool {
+        let is_typed = self.files.is_empty() && stdin().is_terminal();
+        !is_typed && (self.output.is_some() || !stdout().is_terminal())
+    }
+
+    /// Unknown for pipes and compressed files.
+    fn total_bytes(&self) -> Option<u64> {
+        let size = |path: &Path| {
+            let is_plain = path.extension().is_none_or(|ending| !ending.eq_ignore_ascii_case("gz"));
+            path.metadata().ok().filter(|file| file.is_file() && is_plain).map(|file| file.len())
+        };
+        or_standard_input(&self.files).map(size).sum()
+    }
+}
+
+fn conflict(message: &str) -> ! {
+    clap::Error::raw(ErrorKind::ArgumentConflict, format!("{message}\n")).exit()
 }

@@ -66,7 +66,7 @@ fn parse(source: &mut Source, start: usize, record: &mut Record) -> Result<usize
         Fault::new(start, format!("expected a JSON object on each line: {cause}"))
     };
     let Members(members) = serde_json::from_str(line).map_err(invalid)?;
-    record.has_results = members.iter().any(|(key, _)| RESULTS.contains(&&*key.0));
+    record.has_extras = members.iter().any(|(key, _)| RESULTS.contains(&&*key.0));
     let Some((_, value)) = members.iter().rfind(|(key, _)| key.0 == field) else {
         let cause = format!("the object has no {field:?}; name its text with --text-field");
         return Err(Fault::new(start, cause));
@@ -108,7 +108,7 @@ fn write(tagged: &Tagged, out: &mut Vec<u8>) {
         None => Cow::Owned(joined().join(" ")),
     };
     if tagged.from == Format::Jsonl {
-        reopen(&tagged.block[record.extent.clone()], record.has_results, out);
+        reopen(&tagged.block[record.extent.clone()], record.has_extras, out);
     } else {
         out.extend_from_slice(br#"{"text":"#);
         write_json(&prose, out);

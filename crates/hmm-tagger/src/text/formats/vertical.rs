@@ -3,6 +3,7 @@
 use super::writing::{copy, write_number, write_probability};
 use super::{Syntax, Tagged, conllu};
 use crate::Span;
+use crate::text::Format;
 use crate::text::framing::Framing;
 use crate::text::record::{Fault, Record, Source, excerpt};
 use crate::text::scan::trimmed;
@@ -42,11 +43,12 @@ fn parse(source: &mut Source, start: usize, record: &mut Record) -> Result<usize
             continue;
         }
         numbered =
-            numbered && columns > 1 && text[word.range()].parse() == Ok(record.words.len() + 1);
+            numbered && columns > 2 && text[word.range()].parse() == Ok(record.words.len() + 1);
+        record.has_extras |= columns > 2;
         record.words.push(word);
         record.tags.push([tag; 2]);
     }
-    if numbered && record.words.len() > 3 && record.tags[0] != record.tags[1] {
+    if numbered && record.words.len() > 2 {
         let cause = "the first column numbers the lines; expected the word, a tab and the tag";
         return Err(Fault::new(start, cause));
     }
@@ -99,6 +101,12 @@ fn write(tagged: &Tagged, out: &mut Vec<u8>) {
                 if let Some((rank, probability)) = reading.rank {
                     add_column(out, |out| write_number(rank, out));
                     add_column(out, |out| write_probability(probability, out));
+                }
+                if tagged.record.has_extras && tagged.from == Format::Vertical {
+                    let line = tagged.text[word.start as usize..].lines().next().unwrap_or_default();
+                    if let Some(further) = line.trim_ascii_end().splitn(3, '\t').nth(2) {
+                        add_column(out, |out| out.extend_from_slice(further.as_bytes()));
+                    }
                 }
             }
             out.push(b'\n');
