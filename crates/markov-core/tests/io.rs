@@ -9,13 +9,12 @@ use markov_core::model_file::{Format, ModelReader, ModelWriter};
 
 const TEXT: &str = "caf\u{e9} \u{1f600}\n\nlast";
 
-/// Hands out its first four bytes together, then one at a time.
-struct Trickle<'a>(&'a [u8], usize);
+/// Hands out a byte at a time.
+struct Trickle<'a>(&'a [u8]);
 
 impl Read for Trickle<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let most = std::mem::replace(&mut self.1, 1);
-        self.0.read(&mut buffer[..most])
+        self.0.read(&mut buffer[..1])
     }
 }
 
@@ -33,7 +32,7 @@ fn lines(bytes: &[u8], encoding: Option<&str>) -> Vec<String> {
         }
     };
     let whole = drain(Input::new("f", bytes, encoding).unwrap());
-    assert_eq!(whole, drain(Input::new("f", Trickle(bytes, 4), encoding).unwrap()));
+    assert_eq!(whole, drain(Input::new("f", Trickle(bytes), encoding).unwrap()));
     whole
 }
 
@@ -53,6 +52,7 @@ fn every_way_of_saving_gives_the_same_lines() {
         format!("{TEXT}\n").into_bytes(),
         TEXT.replace('\n', "\r\n").into_bytes(),
         format!("\u{feff}{TEXT}").into_bytes(),
+        TEXT.replace('\n', "\r").into_bytes(),
         utf16(u16::to_le_bytes),
         utf16(u16::to_be_bytes),
         gzip(TEXT.as_bytes()),
@@ -79,6 +79,23 @@ fn bad_bytes_are_an_error_at_their_line_after_the_good_text() {
     for (bytes, message) in cases {
         let lines = lines(bytes, None);
         assert!(lines[2].starts_with(message) && lines[2].contains("--encoding"), "{lines:?}");
+    }
+}
+
+#[test]
+fn the_first_line_shows_whether_lone_returns_end_lines() {
+    assert_eq!(lines(b"a\rb\r\nc\r", None), ["a", "b", "c"]);
+    assert_eq!(lines(b"a\nb\rc\n", None), ["a", "b\rc"]);
+}
+
+#[test]
+fn bad_bytes_can_be_marked_and_passed() {
+    let bytes = b"caf\xe9 noir\ncaf\xc3\xa9\n\xc3";
+    let readers: [Box<dyn Read + Send>; 2] = [Box::new(&bytes[..]), Box::new(Trickle(bytes))];
+    for reader in readers {
+        let mut input = Input::new("f", reader, None).unwrap();
+        input.mark_bad_bytes();
+        assert_eq!(input.read_to_string().unwrap(), "caf\0 noir\ncaf\u{e9}\n\0");
     }
 }
 

@@ -10,6 +10,7 @@ use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
+use super::decode::{LineEnds, push_marked, push_valid};
 use super::{Cause, FileError};
 
 /// The most bytes that one line, or one record of several lines, may hold.
@@ -24,7 +25,8 @@ const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b];
 type Bytes<'a> = Box<dyn BufRead + Send + 'a>;
 
 /// A named stream of text. It may be gzipped, and may start with a byte-order mark for UTF-8 or
-/// UTF-16. Bytes that are not valid are an error at their line, after the text before them.
+/// UTF-16. If its first line ends with a lone CR, as on classic Macs, each CR comes through as LF.
+/// Bytes that are not valid are an error at their line, after the text before them.
 ///
 /// ```
 /// use markov_core::io::Input;
@@ -51,6 +53,7 @@ pub struct Input<'a> {
     /// The fault that ends `text`, held back until the text before it is used up.
     fault: Option<String>,
     marks_bad_bytes: bool,
+    line_ends: LineEnds,
 }
 
 /// One line, without its LF or CRLF.
@@ -103,15 +106,11 @@ impl<'a> Input<'a> {
         encoding: Option<&'static Encoding>,
     ) -> Result<Self, FileError> {
         let failed = |error: io::Error| FileError::new(name, error);
-        let mut bytes = buffered(reader);
+        let mut bytes = with_whole_signature(buffered(reader)).map_err(failed)?;
         if bytes.fill_buf().map_err(failed)?.starts_with(GZIP_MAGIC) {
             bytes = buffered(flate2::bufread::MultiGzDecoder::new(bytes));
         }
         let start = bytes.fill_buf().map_err(failed)?;
-        if start.is_empty() {
-            // A terminal reports its end only once.
-            return Ok(Self::from_text(name, ""));
-        }
         let encoding = Encoding::for_bom(start).map(|(marked, _)| marked).or(encoding);
         let transcoded = encoding.filter(|&encoding| encoding != UTF_8);
         if encoding.is_some() {
@@ -129,8 +128,20 @@ impl<'a> Input<'a> {
     }
 
     fn of_utf8(name: &str, bytes: Bytes<'a>, transcoded: Option<&'static Encoding>) -> Self {
-        let (name, (partial, text, fault, marks_bad_bytes)) = (name.into(), Default::default());
-        Self { name, bytes, transcoded, partial, text, start: 0, line: 1, fault, marks_bad_bytes }
+        let (partial, text, fault, marks_bad_bytes, line_ends) = Default::default();
+        let (name, start, line) = (name.into(), 0, 1);
+        Self {
+            name,
+            bytes,
+            transcoded,
+            partial,
+            text,
+            start,
+            line,
+            fault,
+            marks_bad_bytes,
+            line_ends,
+        }
     }
 
     /// For a reader that skips bad records: bytes that are not text no longer end the input, and
@@ -267,68 +278,35 @@ impl<'a> Input<'a> {
             joined = [&std::mem::take(&mut self.partial), &arrived[..taken]].concat();
             &joined
         };
+        let known = self.text.len();
         if self.marks_bad_bytes {
             let unused = push_marked(bytes, taken == 0, self.transcoded.is_some(), &mut self.text);
             self.partial.extend(unused);
-            self.bytes.consume(taken);
-            return Ok(true);
+        } else {
+            let (unused, fault) = push_valid(bytes, taken == 0, self.transcoded, &mut self.text);
+            self.partial.extend(unused);
+            self.fault = fault;
         }
-        let valid = simdutf8::compat::from_utf8(bytes).unwrap_or_else(|error| {
-            let (valid, rest) = bytes.split_at(error.valid_up_to());
-            match error.error_len() {
-                None if taken > 0 => self.partial.extend(rest),
-                _ => self.fault = Some(not_text(&format!("byte {:#04x} is not UTF-8", rest[0]))),
-            }
-            simdutf8::basic::from_utf8(valid).unwrap_or_default()
-        });
-        let fault = first_fault(valid, self.transcoded);
-        self.text.push_str(&valid[..fault.as_ref().map_or(valid.len(), |&(at, _)| at)]);
-        self.fault = fault.map(|(_, fault)| fault).or(self.fault.take());
+        self.line_ends.settle(&mut self.text, known);
         self.bytes.consume(taken);
         Ok(true)
     }
 }
 
-/// Appends `bytes` with a NUL for each fault, and returns the start of a character cut in two.
-fn push_marked<'b>(
-    mut bytes: &'b [u8],
-    last: bool,
-    transcoded: bool,
-    text: &mut String,
-) -> &'b [u8] {
-    loop {
-        let error = match simdutf8::compat::from_utf8(bytes) {
-            Ok(valid) if transcoded => {
-                text.push_str(&valid.replace(char::REPLACEMENT_CHARACTER, "\0"));
-                return &[];
-            }
-            Ok(valid) => {
-                text.push_str(valid);
-                return &[];
-            }
-            Err(error) => error,
-        };
-        let (valid, rest) = bytes.split_at(error.valid_up_to());
-        push_marked(valid, last, transcoded, text);
-        let Some(length) = error.error_len().or(last.then_some(rest.len())) else { return rest };
-        text.push('\0');
-        bytes = &rest[length..];
+/// Reads on while the first bytes may be part of a byte-order mark or of gzip's signature.
+fn with_whole_signature(mut bytes: Bytes) -> io::Result<Bytes> {
+    const SIGNATURES: [&[u8]; 4] = [GZIP_MAGIC, b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff"];
+    let first = bytes.fill_buf()?;
+    let is_cut =
+        |whole: &&[u8]| (1..whole.len()).contains(&first.len()) && whole.starts_with(first);
+    if first.is_empty() {
+        // A terminal reports its end only once.
+        return Ok(Box::new(io::empty()));
     }
-}
-
-/// Finds what is well-formed UTF-8 and yet a sign of the wrong encoding: a NUL, as in UTF-16
-/// without its mark, or the character that a decoder leaves in place of bad bytes.
-fn first_fault(text: &str, transcoded: Option<&'static Encoding>) -> Option<(usize, String)> {
-    let nul = memchr::memchr(0, text.as_bytes()).map(|at| (at, not_text("a NUL byte is not text")));
-    let replaced = transcoded.and_then(|encoding| {
-        let at = text.find(char::REPLACEMENT_CHARACTER)?;
-        Some((at, not_text(&format!("the bytes are not valid {}", encoding.name()))))
-    });
-    nul.into_iter().chain(replaced).min()
-}
-
-fn not_text(fault: &str) -> String {
-    format!("{fault}; name the file's encoding with --encoding, such as latin1 or utf-16le")
+    let Some(signature) = SIGNATURES.into_iter().find(is_cut) else { return Ok(bytes) };
+    let mut start = Vec::new();
+    bytes.by_ref().take(signature.len() as u64).read_to_end(&mut start)?;
+    Ok(Box::new(io::Cursor::new(start).chain(bytes)))
 }
 
 fn buffered<'a>(reader: impl Read + Send + 'a) -> Bytes<'a> {

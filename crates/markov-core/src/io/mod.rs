@@ -2,6 +2,7 @@
 //! byte-order marks, encodings, line limits and the places in error messages are settled here.
 
 mod atomic;
+mod decode;
 mod error;
 mod input;
 mod name;

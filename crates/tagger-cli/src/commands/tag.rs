@@ -91,7 +91,9 @@ impl Args {
         for input in context.inputs(&self.files) {
             let report = |bytes| {
                 done += bytes as u64;
-                bar.iter().filter(|bar| bar.elapsed() > PATIENCE).for_each(|bar| bar.set_position(done));
+                bar.iter()
+                    .filter(|bar| bar.elapsed() > PATIENCE)
+                    .for_each(|bar| bar.set_position(done));
             };
             match pipeline.run_with_progress(&mut input?, &mut out, report) {
                 // Unwrapped, so that a closed pipe is known for one.
@@ -134,7 +136,7 @@ impl Args {
             if from.default_output() == Format::Slash { !options.skip_errors } else { from == to }
         };
         let texts = self.files.iter().map(|path| (&**path, named.is_some() && keeps_all(path)));
-        for (path, may_replace) in texts.chain(self.model.paths().map(|path| (path, false))) {
+        for (path, may_replace) in texts {
             ensure!(
                 may_replace || !is_target(path),
                 "{}: the output would overwrite this input and lose part of it; name another file with -o",

@@ -103,7 +103,8 @@ fn write(tagged: &Tagged, out: &mut Vec<u8>) {
                     add_column(out, |out| write_probability(probability, out));
                 }
                 if tagged.record.has_extras && tagged.from == Format::Vertical {
-                    let line = tagged.text[word.start as usize..].lines().next().unwrap_or_default();
+                    let line =
+                        tagged.text[word.start as usize..].lines().next().unwrap_or_default();
                     if let Some(further) = line.trim_ascii_end().splitn(3, '\t').nth(2) {
                         add_column(out, |out| out.extend_from_slice(further.as_bytes()));
                     }

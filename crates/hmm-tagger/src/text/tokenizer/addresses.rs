@@ -26,7 +26,11 @@ pub(super) fn length(text: &str) -> Option<usize> {
     if name.contains('@') {
         return Some(name.len());
     }
-    name.rsplit_once('.').filter(|(_, ending)| ENDINGS.has(ending))?;
+    let (stem, ending) = name.rsplit_once('.')?;
+    let is_part = |part: &str| part.len() > 2 && part.bytes().all(|byte| byte.is_ascii_lowercase());
+    if !ENDINGS.has(ending) && !(stem.contains('.') && name.split('.').all(is_part)) {
+        return None;
+    }
     Some(if is_whole && rest.starts_with('/') { url_length(text) } else { name.len() })
 }
 

@@ -10,7 +10,7 @@ use crate::Span;
 static FUSED: WordList = WordList::new(
     "cannot gonna wanna gotta outta gimme lemme dont doesnt didnt cant wont isnt arent wasnt \
      werent hasnt havent hadnt couldnt wouldnt shouldnt aint im ive youre theyre youve theyve \
-     thats whats theres hes shes",
+     thats whats theres hes shes its",
 );
 
 /// These keep their hyphen; other hyphens are tokens.
@@ -33,16 +33,29 @@ pub(super) fn push_plain(text: &str, word: Span, tokens: &mut Vec<Span>) {
     }
 }
 
-#[cold]
+#[inline(never)]
 fn push_fused(text: &str, word: Span, tokens: &mut Vec<Span>) {
     let letters = &text[word.range()];
     let middle = match letters.as_bytes()[letters.len() - 1] | 0x20 {
         _ if letters == "IM" => return tokens.push(word),
+        _ if letters.eq_ignore_ascii_case("its") && !follows_it_is(&text[word.end as usize..]) => {
+            return tokens.push(word);
+        }
         _ if letters.eq_ignore_ascii_case("cannot") => word.end - 3,
         b's' | b'm' => word.end - 1,
         _ => word.end - 2,
     };
     tokens.extend([Span { end: middle, ..word }, Span { start: middle, ..word }]);
+}
+
+/// Whether the next word on the line is one that no possessive stands before.
+fn follows_it_is(after: &str) -> bool {
+    static NEXT: WordList = WordList::new(
+        "a an the not been just so too really like because all gonna ok okay my your in on",
+    );
+    let next = after.strip_prefix(' ').unwrap_or_default();
+    let (word, rest) = next.split_at(letters_length(next));
+    NEXT.has(word) && !rest.starts_with('-')
 }
 
 /// Adds the tokens of a run without ASCII white space. `text` ends where the passage does.
@@ -66,6 +79,9 @@ pub(super) fn push_run(text: &str, run: Span, tokens: &mut Vec<Span>) {
                     1 + letters_length(&rest[1..])
                 }
                 ('.', Some(b'0'..=b'9')) if at == run.start as usize || bytes[at - 1] == b'$' => {
+                    1 + numbers::length(&rest[1..])
+                }
+                ('+', Some(b'0'..=b'9')) if at == run.start as usize => {
                     1 + numbers::length(&rest[1..])
                 }
                 _ => symbols::length(rest, after_word),

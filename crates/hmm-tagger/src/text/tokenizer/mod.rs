@@ -53,11 +53,11 @@ impl Tokenizer {
 
     /// Adds the tokens in `range`.
     pub(super) fn push_tokens(self, scanned: Scanned, range: Range<usize>, tokens: &mut Vec<Span>) {
-        let (whole, text) = (scanned.text, &scanned.text[..range.end]);
+        let text = &scanned.text[..range.end];
         match self {
             Self::English => scanned.runs(range, |run, plain| {
                 if plain {
-                    english::push_plain(whole, run, tokens);
+                    english::push_plain(text, run, tokens);
                 } else {
                     english::push_run(text, run, tokens);
                 }

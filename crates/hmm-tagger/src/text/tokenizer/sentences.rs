@@ -70,8 +70,11 @@ impl Passage<'_> {
             return false;
         }
         let before = self.token(at - 1);
-        before.starts_with(char::is_alphanumeric)
+        // A bracket ends a remark, unless it is part of an item's label such as "(a)".
+        let is_label = before == ")" && self.token(at.wrapping_sub(2)).len() <= 3;
+        before.starts_with(|first: char| first.is_alphanumeric() || first == ')')
             && !before.ends_with('.')
+            && !is_label
             && !LINKS.has(before)
             && (self.token(at + 1).starts_with(char::is_lowercase) || self.token(at + 1) == "I")
     }
@@ -114,7 +117,7 @@ impl Passage<'_> {
                 && before.len() > 1
                 && following.as_bytes()[1].is_ascii_lowercase() | OPENERS.has(following)
         } else if stop.starts_with("..") || stop.starts_with('…') || !stop.starts_with(is_stop) {
-            capital && (following != "I" || !stop.starts_with(is_stop))
+            capital
         } else {
             // Speech goes on into its attribution: "Why?" she asked.
             !(quoted && following.starts_with(char::is_lowercase))

@@ -43,6 +43,7 @@ pub(super) fn length(text: &str, after_word: bool) -> usize {
         first @ ('$' | '#' | ',' | '/' | '^' | '—') => run(&|mark| mark == first),
         '\'' | '`' if bytes[1] == bytes[0] => 2,
         _ if bytes[0] < 0x80 && bytes[1] < 0x80 => 1,
+        '‘' | '’' if text[3..].starts_with(['‘', '’']) => 6,
         first @ ('“' | '”' | '‘' | '’') => first.len_utf8(),
         _ => text.graphemes(true).next().map_or(text.len(), str::len),
     }
