@@ -1,1 +1,0 @@
-//! Best paths over small integer scores.
