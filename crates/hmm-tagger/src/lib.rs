@@ -6,6 +6,7 @@ mod brill;
 mod corpus;
 mod crf;
 mod dictionary;
+mod english;
 mod error;
 mod evaluation;
 mod evaluator;

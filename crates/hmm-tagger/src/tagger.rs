@@ -10,6 +10,7 @@ use markov_core::model_file::{Format, ModelReader, ModelWriter};
 
 use crate::baseline::Baseline;
 use crate::brill::Brill;
+use crate::crf::Crf;
 use crate::hmm::Hmm;
 use crate::lexicon::Legal;
 use crate::model::Model;
@@ -65,6 +66,7 @@ impl Tagger {
             Method::Bigram => Arc::new(Hmm::train(corpus, 2, options)?),
             Method::Trigram => Arc::new(Hmm::train(corpus, 3, options)?),
             Method::Brill => Arc::new(Brill::train(baseline()?, corpus, options)),
+            Method::Crf => Arc::new(Crf::train(corpus, options)),
             other => return Err(TrainError::Options(format!("{other} is not written yet"))),
         };
         let tagger = Self::new(options.method, corpus.column, corpus.tags.clone(), model);
@@ -120,6 +122,7 @@ impl Tagger {
             Method::Bigram => Arc::new(Hmm::read(&mut reader, learned_tags, 2)?),
             Method::Trigram => Arc::new(Hmm::read(&mut reader, learned_tags, 3)?),
             Method::Brill => Arc::new(Brill::read(&mut reader, learned_tags)?),
+            Method::Crf => Arc::new(Crf::read(&mut reader, learned_tags)?),
             other => return Err(reader.invalid(format!("{other} is not written yet"))),
         };
         let legal = has_lexicon.then(|| Legal::read(&mut reader, tags.len())).transpose()?;

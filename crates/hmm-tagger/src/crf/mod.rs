@@ -1,1 +1,141 @@
-//! The `crf` method.
+//! A first-order chain whose weights are trained for P(tags given words).
+//!
+//! Nearly every feature belongs to one word, and speaks to it and its neighbours. So a worker sums
+//! a word's features once, on first sight, and a token then costs one lookup and a few additions.
+
+mod cache;
+mod decoder;
+mod features;
+mod lattice;
+mod profile;
+mod states;
+mod table;
+mod train;
+mod weights;
+
+use std::io;
+use std::sync::Mutex;
+
+use markov_core::io::FileError;
+use markov_core::model_file::{Array, ModelReader};
+use markov_core::trellis::integer::{LANES, Moves};
+
+use self::decoder::{CrfDecoder, Scratch};
+use self::features::{Key, Spelling, join};
+use self::states::States;
+use self::table::Table;
+use self::train::Trained;
+use self::weights::Block;
+use crate::model::{Decoder, Model, Writer};
+use crate::{Corpus, TagId, TrainOptions};
+
+/// Compiles `$body` apart for the usual values of `$width`, so that its loops over vectors unroll.
+macro_rules! with_width {
+    ($width:ident => $body:expr) => {
+        match $width {
+            32 => {
+                let $width = 32;
+                $body
+            }
+            64 => {
+                let $width = 64;
+                $body
+            }
+            _ => $body,
+        }
+    };
+}
+use with_width;
+
+pub(crate) struct Crf {
+    states: States,
+    moves: Moves,
+    word_count: usize,
+    /// The profile of each word as it is spelt, and of all its casings together.
+    lexicon: Table<2>,
+    /// One more than the tag that a state stands for at a word, if that is not its usual one.
+    guests: Table<2>,
+    /// The weights of words' features.
+    features: Table<3>,
+    /// The weights of links, each of one row.
+    links: Table<3>,
+    /// The rows of the dense features.
+    blocks: Array<Block>,
+    /// What workers have left behind, with the words that they have summed.
+    scratch: Mutex<Vec<Box<Scratch>>>,
+}
+
+#[inline(always)]
+fn guest_key(word: Key, state: usize) -> Key {
+    join(word, state as u64)
+}
+
+impl Crf {
+    pub(crate) fn train(corpus: &Corpus, options: &TrainOptions<'_>) -> Self {
+        Trained::new(corpus, options).compile()
+    }
+
+    /// Touches none of the large tables: each use of them is checked instead.
+    pub(crate) fn read(reader: &mut ModelReader, tags: usize) -> Result<Self, FileError> {
+        let (states, word_count): (States, usize) = reader.value()?;
+        let moves = reader.array::<i16>()?;
+        if !states.is_valid(tags) || moves.len() != states.len() * states.width() {
+            return Err(reader.invalid("its states do not fit its tags"));
+        }
+        Ok(Self {
+            moves: Moves::new(states.len(), |from, to| moves[from * states.width() + to]),
+            states,
+            word_count,
+            lexicon: Table::read(reader)?,
+            guests: Table::read(reader)?,
+            features: Table::read(reader)?,
+            links: Table::read(reader)?,
+            blocks: reader.array()?,
+            scratch: Mutex::default(),
+        })
+    }
+
+    /// The tag that `state` stands for at the word with this exact key.
+    #[inline]
+    fn tag_of(&self, word: Key, state: usize) -> TagId {
+        let guest = self.guests.finder().get::<u32>(guest_key(word, state)).wrapping_sub(1);
+        if (guest as usize) < self.states.homes.len() {
+            guest.into()
+        } else {
+            self.states.tag(state)
+        }
+    }
+}
+
+impl Model for Crf {
+    fn decoder(&self) -> Box<dyn Decoder + '_> {
+        Box::new(CrfDecoder::new(self))
+    }
+
+    fn knows(&self, word: &str) -> bool {
+        let mut spelling = Spelling::default();
+        spelling.read(word);
+        self.lexicon.finder().get::<u32>(spelling.exact) != 0
+    }
+
+    fn facts(&self) -> Vec<(&'static str, usize)> {
+        vec![
+            ("words", self.word_count),
+            ("states", self.states.len()),
+            ("word_features", self.features.len()),
+            ("context_features", self.links.len()),
+            ("dense_rows", self.blocks.len() * LANES / self.states.width()),
+        ]
+    }
+
+    fn write(&self, writer: &mut Writer<'_>) -> io::Result<()> {
+        writer.value(&(&self.states, self.word_count))?;
+        let moves: Vec<_> = (0..self.states.len()).map(|from| self.moves.out_of(from)).collect();
+        writer.array(&moves.concat())?;
+        self.lexicon.write(writer)?;
+        self.guests.write(writer)?;
+        self.features.write(writer)?;
+        self.links.write(writer)?;
+        writer.array(&self.blocks)
+    }
+}

@@ -1,0 +1,229 @@
+//! What the model sees of a word, and of words side by side.
+//!
+//! Keys are saved in model files, so a change here needs a new format version.
+
+use super::profile::Profile;
+
+/// How many words to each side a word's features can speak to.
+pub(super) const REACH: usize = 2;
+/// The positions that one word speaks to.
+pub(super) const WINDOW: usize = 2 * REACH + 1;
+/// A bound on the features of one word.
+pub(super) const MAX_FEATURES: usize = 64;
+/// The number of features that join a word with its neighbours.
+pub(super) const LINKS: usize = 8;
+
+/// Longer words count as this long, and give no more trigrams.
+const LONGEST: usize = 20;
+const LONGEST_PREFIX: usize = 4;
+const LONGEST_SUFFIX: usize = 6;
+/// Suffixes up to this long also speak to the neighbours, and are joined with the word's case.
+const SHORT_SUFFIX: usize = 3;
+const SHORTEST_STEM: usize = 3;
+const STEMS: usize = 2;
+
+/// A feature's identity, or a hash of some letters. Its high bits are the best mixed.
+pub(super) type Key = u64;
+
+/// Extends a key by one part.
+#[inline(always)]
+pub(super) fn join(key: Key, part: impl Into<u64>) -> Key {
+    (key.rotate_left(26) ^ part.into()).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+}
+
+#[derive(Clone, Copy)]
+enum Template {
+    Edge = 1,
+    Exact,
+    Folded,
+    Shape,
+    Length,
+    Class,
+    Familiarity,
+    Share,
+    FoldedShare,
+    Suffix,
+    CasedSuffix,
+    Prefix,
+    Trigram,
+    StemEnding,
+    StemClass,
+    Link,
+}
+
+impl Template {
+    #[inline(always)]
+    fn of(self, value: impl Into<u64>) -> Key {
+        join(join(0, self as u64), value)
+    }
+}
+
+/// The only feature of the imaginary words before and after a sentence.
+pub(super) fn edge() -> Key {
+    Template::Edge.of(0_u8)
+}
+
+/// What links need to know of a word. The default is a sentence's edge.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Summary {
+    folded: u32,
+    class: u32,
+    top: u16,
+    case: u8,
+    /// The word is so sure of its state that it has no links.
+    pub(super) is_settled: bool,
+}
+
+/// The features that join the middle word with the others, and speak to it alone.
+#[inline(always)]
+pub(super) fn links(window: [Summary; WINDOW]) -> [Key; LINKS] {
+    let [earlier, before, word, after, later] = window;
+    let tops = |left: Summary, right: Summary| u32::from(left.top) << 16 | u32::from(right.top);
+    let link = |number: u8, left: u32, right: u32| {
+        join(Template::Link.of(number), u64::from(left) << 32 | u64::from(right))
+    };
+    let cases = u32::from_le_bytes([earlier.case, before.case, after.case, later.case]);
+    [
+        link(0, word.folded, before.folded),
+        link(1, word.folded, after.folded),
+        link(2, word.folded, before.top.into()),
+        link(3, word.folded, after.top.into()),
+        link(4, word.class, tops(earlier, before)),
+        link(5, word.class, tops(after, later)),
+        link(6, 0, tops(before, after)),
+        link(7, word.case.into(), cases),
+    ]
+}
+
+/// A word taken apart. It is reused from word to word.
+#[derive(Default)]
+pub(super) struct Spelling {
+    /// Each letter in lower case, with every digit as 0, and the hash of those before it.
+    letters: Vec<(char, Key)>,
+    /// The word's key in the lexicon.
+    pub(super) exact: Key,
+    /// The key in the lexicon that it shares with its other casings.
+    pub(super) folded: Key,
+    shape: Key,
+    case: u8,
+}
+
+impl Spelling {
+    #[inline(always)]
+    pub(super) fn read(&mut self, word: &str) {
+        // Seeds that no letter can cancel.
+        let (mut folded, mut exact) = (1 << 32, 2 << 32);
+        let (mut shape, mut last, mut kinds) = (0, '\0', 0);
+        self.letters.clear();
+        self.letters.extend(word.chars().map(|letter| {
+            let (lower, class, kind) = classify(letter);
+            let before = folded;
+            (folded, exact) = (join(folded, lower), join(exact, letter));
+            shape = if class == last { shape } else { join(shape, class) };
+            (last, kinds) = (class, kinds | kind);
+            (lower, before)
+        }));
+        let first = word.chars().next().map_or(0, |letter| classify(letter).2);
+        (self.exact, self.folded, self.shape) = (exact, folded, shape);
+        self.case = first << 4 | kinds & (LOWER | UPPER);
+    }
+
+    /// Gives `emit` each feature with its reach: how many words to each side it speaks to.
+    ///
+    /// A word that `lexicon` lacks has no features of its very own, unless it is to be `memorized`.
+    #[inline(always)]
+    pub(super) fn features(
+        &self,
+        lexicon: impl Fn(Key) -> Profile,
+        memorized: bool,
+        mut emit: impl FnMut(Key, usize),
+    ) -> Summary {
+        let (exact, folded, case) = (lexicon(self.exact), lexicon(self.folded), self.case);
+        self.spelling_features(&mut emit);
+        self.stem_features(&lexicon, &mut emit);
+        if exact.is_known() || memorized {
+            emit(Template::Exact.of(self.exact), 0);
+        }
+        if folded.is_known() || memorized {
+            emit(Template::Folded.of(self.folded), REACH);
+        }
+        let profile = if exact.is_known() { exact } else { folded };
+        let familiarity = [exact.familiarity(), folded.familiarity(), case, 0];
+        emit(Template::Familiarity.of(u32::from_le_bytes(familiarity)), 1);
+        emit(Template::Class.of(profile.class()), REACH);
+        for share in profile.shares() {
+            emit(Template::Share.of(share), 0);
+        }
+        for share in folded.shares() {
+            emit(join(Template::FoldedShare.of(share), case), 0);
+        }
+        let guess = u16::from_le_bytes([case, u8::MAX]);
+        let (top, class) = if profile.is_known() {
+            (profile.top(), profile.class())
+        } else {
+            (guess, guess.into())
+        };
+        let folded = (self.folded >> 32) as u32;
+        Summary { folded, class, top, case, is_settled: exact.is_settled() }
+    }
+
+    #[inline(always)]
+    fn spelling_features(&self, emit: &mut impl FnMut(Key, usize)) {
+        let letters = &*self.letters;
+        emit(Template::Shape.of(self.shape), REACH);
+        emit(Template::Length.of(letters.len().min(LONGEST) as u64), 0);
+        let mut suffix = 0;
+        for (size, &(letter, _)) in (1..=LONGEST_SUFFIX).zip(letters.iter().rev()) {
+            suffix = join(suffix, letter);
+            emit(Template::Suffix.of(suffix), usize::from(size <= SHORT_SUFFIX));
+            if size <= SHORT_SUFFIX {
+                emit(join(Template::CasedSuffix.of(suffix), self.case), 0);
+            }
+        }
+        for &(letter, before) in letters.iter().take(LONGEST_PREFIX) {
+            emit(Template::Prefix.of(join(before, letter)), 0);
+        }
+        for three in letters.windows(3).take(LONGEST) {
+            let packed =
+                three.iter().fold(0, |packed, &(letter, _)| packed << 21 | u64::from(letter));
+            emit(Template::Trigram.of(packed), 0);
+        }
+    }
+
+    /// Describes the longest words in the lexicon that this one starts with.
+    #[inline(always)]
+    fn stem_features(&self, lexicon: &impl Fn(Key) -> Profile, emit: &mut impl FnMut(Key, usize)) {
+        let (mut ending, mut found) = (0, 0);
+        let cuts = self.letters.get(SHORTEST_STEM..).unwrap_or_default().iter().rev();
+        for (size, &(letter, before)) in (1..=LONGEST_SUFFIX).zip(cuts) {
+            ending = join(ending, letter);
+            let stem = lexicon(before);
+            if stem.is_known() && found < STEMS {
+                found += 1;
+                emit(join(Template::StemEnding.of(ending), stem.top()), 0);
+                emit(join(Template::StemClass.of(stem.class()), size.min(SHORT_SUFFIX) as u64), 0);
+            }
+        }
+    }
+}
+
+const LOWER: u8 = 1;
+const UPPER: u8 = 2;
+const DIGIT: u8 = 4;
+const OTHER: u8 = 8;
+
+/// A letter's folded form, its class in a shape, and its kind.
+#[inline(always)]
+fn classify(letter: char) -> (char, char, u8) {
+    if letter.is_lowercase() {
+        (letter, 'x', LOWER)
+    } else if letter.is_uppercase() {
+        (letter.to_lowercase().next().unwrap_or(letter), 'X', UPPER)
+    } else if letter.is_numeric() {
+        ('0', '0', DIGIT)
+    } else if letter.is_alphabetic() {
+        (letter, 'x', LOWER)
+    } else {
+        (letter, letter, OTHER)
+    }
+}
