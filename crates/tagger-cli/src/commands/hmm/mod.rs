@@ -1,8 +1,65 @@
+//! `hmm`: hidden Markov models of every form.
+
+mod convert;
+mod decode;
+mod draw;
+mod fit;
+mod generate;
+mod model;
+mod notation;
+mod openfst;
+mod score;
+mod sequences;
+mod shares;
+
+use anyhow::Result;
+
+pub(super) use self::model::describe;
+use crate::context::Context;
+
+/// Score, decode, fit, convert and draw hidden Markov models
 #[derive(clap::Args)]
-pub(crate) struct Args {}
+#[command(after_help = "Example:\n  tagger-cli hmm decode fixtures/two-arcs.toml a b --nbest 2")]
+pub(crate) struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    Score(score::Score),
+    Path(score::Path),
+    Decode(decode::Args),
+    Posterior(shares::Posterior),
+    Filter(shares::Filter),
+    Predict(generate::Predict),
+    Enumerate(generate::Enumerate),
+    Sample(generate::Sample),
+    Fit(fit::Args),
+    Convert(convert::Convert),
+    Equiv(convert::Equiv),
+    Draw(draw::Args),
+    Export(openfst::Export),
+    Import(openfst::Import),
+}
 
 impl Args {
-    pub(crate) fn run(self, _context: &crate::context::Context) -> anyhow::Result<()> {
-        anyhow::bail!("this command is not written yet")
+    pub(crate) fn run(self, context: &Context) -> Result<()> {
+        match self.command {
+            Command::Score(args) => args.run(context),
+            Command::Path(args) => args.run(context),
+            Command::Decode(args) => args.run(context),
+            Command::Posterior(args) => args.run(context),
+            Command::Filter(args) => args.run(context),
+            Command::Predict(args) => args.run(context),
+            Command::Enumerate(args) => args.run(context),
+            Command::Sample(args) => args.run(context),
+            Command::Fit(args) => args.run(context),
+            Command::Convert(args) => args.run(context),
+            Command::Equiv(args) => args.run(context),
+            Command::Draw(args) => args.run(context),
+            Command::Export(args) => args.run(context),
+            Command::Import(args) => args.run(context),
+        }
     }
 }

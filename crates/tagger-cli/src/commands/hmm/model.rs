@@ -1,0 +1,123 @@
+//! Loading, saving and describing a model.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use hmm_convert::{Form, Model};
+use hmm_se::GaussianHmm;
+use markov_core::handwritten::{Source, Stored, Syntax};
+use markov_core::hmm::{Discrete, Hmm};
+use serde_json::{Map, Value, json};
+
+use super::notation::Notation;
+use crate::context::Context;
+use crate::output::Output;
+
+/// A model that emits symbols or numbers.
+pub(super) enum AnyModel {
+    Discrete(Model),
+    Gaussian(GaussianHmm),
+}
+
+/// Evaluates `$body` on the model in a file, whatever it emits.
+macro_rules! with_model {
+    ($path:expr, $context:expr, $model:ident => $body:expr) => {
+        match $crate::commands::hmm::model::load_any($path, $context)? {
+            $crate::commands::hmm::model::AnyModel::Discrete($model) => $body,
+            $crate::commands::hmm::model::AnyModel::Gaussian($model) => $body,
+        }
+    };
+}
+pub(super) use with_model;
+
+pub(super) fn load_any(path: &Path, context: &Context) -> Result<AnyModel> {
+    from_source(Source::open(path, context.encoding)?)
+}
+
+fn from_source(source: Source) -> Result<AnyModel> {
+    Ok(if source.kind() == GaussianHmm::FORMAT.kind {
+        AnyModel::Gaussian(Stored::from_source(source)?)
+    } else {
+        AnyModel::Discrete(Model::from_source(source)?)
+    })
+}
+
+/// Loads a model that emits symbols.
+pub(super) fn load(path: &Path, context: &Context) -> Result<Model> {
+    Ok(Model::from_source(Source::open(path, context.encoding)?)?)
+}
+
+/// A form, by the `kind` of its files.
+pub(super) fn form_parser() -> impl clap::builder::TypedValueParser<Value = Form> {
+    use clap::builder::{PossibleValuesParser, TypedValueParser};
+    PossibleValuesParser::new(Form::ALL.map(Form::kind))
+        .try_map(|kind| Form::of_kind(&kind).ok_or(kind))
+}
+
+#[derive(clap::Args)]
+pub(super) struct Destination {
+    /// Save the model as .toml, .json, or under any other name in binary [default: print it]
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
+}
+
+impl Destination {
+    /// Saves the model and prints the report on it, or else prints the model alone.
+    pub(super) fn write(
+        &self,
+        model: &impl Notation,
+        report: &Map<String, Value>,
+        context: &Context,
+    ) -> Result<()> {
+        let mut out = Output::standard();
+        if let Some(path) = self.output.as_ref().filter(|&path| path != Path::new("-")) {
+            model.save(path)?;
+            crate::commands::info::write_description(&mut out, report, context)?;
+        } else {
+            let syntax = if context.json { Syntax::Json } else { Syntax::Toml };
+            out.write_all(model.to_text(syntax).as_bytes())?;
+        }
+        out.finish()
+    }
+}
+
+/// What a file holds, if it is a hidden Markov model.
+pub(in crate::commands) fn describe(
+    path: &Path,
+    context: &Context,
+) -> Result<Option<Map<String, Value>>> {
+    let is_hmm = |kind: &str| Form::of_kind(kind).is_some() || kind == GaussianHmm::FORMAT.kind;
+    let source = Source::open(path, context.encoding).ok().filter(|source| is_hmm(source.kind()));
+    Ok(source.map(from_source).transpose()?.map(|model| match model {
+        AnyModel::Discrete(model) => summary(&model),
+        AnyModel::Gaussian(model) => entries(json!({
+            "kind": GaussianHmm::FORMAT.kind,
+            "states": model.states().len(),
+            "dimension": model.dimension(),
+            "transitions": model.transitions().arcs().count(),
+        })),
+    }))
+}
+
+pub(super) fn summary(model: &Model) -> Map<String, Value> {
+    let (name, count) = match model {
+        Model::Nondeterministic(model) => ("arcs", model.arcs().len()),
+        Model::StateEmissions(model) => ("transitions", model.transitions().arcs().count()),
+        Model::TransitionEmissions(model) => ("transitions", model.transitions().arcs().count()),
+    };
+    let mut summary = entries(json!({
+        "kind": model.form().kind(),
+        "states": model.states().len(),
+        "symbols": model.symbols().len(),
+        name: count,
+    }));
+    if let Model::Nondeterministic(model) = model {
+        summary.insert("deterministic".into(), model.check_deterministic().is_ok().into());
+    }
+    summary
+}
+
+pub(super) fn entries(object: Value) -> Map<String, Value> {
+    if let Value::Object(entries) = object { entries } else { Map::new() }
+}

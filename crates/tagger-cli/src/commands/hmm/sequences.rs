@@ -1,0 +1,102 @@
+//! Where sequences come from, and answering each in its turn.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use markov_core::hmm::HmmError;
+use markov_core::io::{Block, FileError, Input, Line};
+use serde_json::json;
+
+use super::notation::{Notation, Reader};
+use crate::context::Context;
+use crate::output::{self, Output};
+
+/// The name of the input that the SYMBOL arguments make.
+const ARGUMENTS: &str = "";
+
+#[derive(clap::Args)]
+pub(super) struct Sequences {
+    /// The sequence; SYMBOL/STATE pins a state [default: read a sequence a line]
+    #[arg(value_name = "SYMBOL", allow_negative_numbers = true)]
+    symbols: Vec<String>,
+    /// Read the sequences from this file [default: standard input]
+    #[arg(short, long, value_name = "FILE", conflicts_with = "symbols")]
+    input: Vec<PathBuf>,
+    /// Take each character as a symbol
+    #[arg(long)]
+    pub(super) letters: bool,
+    /// Take this word, such as ?, as a symbol that is not known
+    #[arg(long, value_name = "WORD")]
+    pub(super) missing: Option<String>,
+}
+
+impl Sequences {
+    pub(super) fn reader<'a, M: Notation>(&'a self, model: &'a M) -> Reader<'a, M> {
+        Reader::new(model, self.letters, self.missing.as_deref())
+    }
+
+    /// Whether there is just the one sequence in the arguments.
+    pub(super) fn is_single(&self) -> bool {
+        !self.symbols.is_empty()
+    }
+
+    pub(super) fn inputs<'a>(
+        &'a self,
+        context: &'a Context,
+    ) -> Box<dyn Iterator<Item = Result<Input<'static>, FileError>> + 'a> {
+        if !self.is_single() {
+            return Box::new(context.inputs(&self.input));
+        }
+        let line = self.symbols.join("\t").replace('\n', "\t") + "\n";
+        Box::new(std::iter::once(Input::new(ARGUMENTS, std::io::Cursor::new(line), None)))
+    }
+
+    /// Prints what an `Answer` makes of each sequence and its line, on all threads and in order.
+    pub(super) fn answer<M: Notation, Answer>(
+        &self,
+        model: &M,
+        context: &Context,
+        new_answer: impl Fn() -> Answer + Sync,
+    ) -> Result<()>
+    where
+        Answer: FnMut(&Reader<M>, &str, &mut Vec<u8>) -> Result<()>,
+    {
+        let mut out = Output::standard();
+        out.map_lines(context, self.inputs(context), || {
+            let (mut reader, mut answer) = (self.reader(model), new_answer());
+            move |block: &Block, out: &mut Vec<u8>| {
+                block.lines().try_for_each(|line| {
+                    let answered =
+                        reader.read(line.text).and_then(|()| answer(&reader, line.text, out));
+                    answered.map_err(|error| at_line(&line, error))
+                })
+            }
+        })?;
+        out.finish()
+    }
+}
+
+/// Gives an error the place of its line, unless that came from the arguments.
+pub(super) fn at_line(line: &Line, error: anyhow::Error) -> anyhow::Error {
+    if line.source == ARGUMENTS { error } else { line.error(error).into() }
+}
+
+/// That a sequence is impossible is an answer, which this prints. It passes any other error on.
+/// `key` is the JSON list that stays empty.
+pub(super) fn impossible(
+    error: HmmError,
+    key: &str,
+    context: &Context,
+    out: &mut Vec<u8>,
+) -> Result<()> {
+    let HmmError::Impossible { position } = error else { return Err(error.into()) };
+    if context.json {
+        let answer =
+            json!({ key: [], "prob": 0.0, "log_prob": null, "impossible_at": position + 1 });
+        output::write_json(out, &answer)?;
+    } else {
+        writeln!(out, "{error}")?;
+    }
+    Ok(())
+}
