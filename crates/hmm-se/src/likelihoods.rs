@@ -6,7 +6,7 @@ use std::ops::{Deref, Range};
 use fearless_simd::{Level, dispatch};
 use markov_core::SymbolId;
 use markov_core::hmm::Observation;
-use markov_core::trellis::{Dense, exp_in_place};
+use markov_core::trellis::{Dense, exp_in_place, zip_lanes};
 
 use crate::Emissions;
 use crate::emissions::Table;
@@ -113,25 +113,32 @@ impl<'a> Likelihoods<'a> {
                 (RowRef::Plain(&table[Table::row_of(symbols[position]) * stride..][..stride]), 0.0)
             }
             Source::Computed { block, load } => {
-                let holds = |block: &Block| {
-                    block.positions.contains(&position) && block.are_scores == as_scores
-                };
-                if !holds(&block.borrow()) {
-                    load(position, as_scores);
-                }
-                let block = block.borrow();
-                let row = position - block.positions.start;
-                let shift = block.shifts[row];
-                (
-                    RowRef::Held(Ref::map(block, |block| &block.cells[row * stride..][..stride])),
-                    shift,
-                )
+                let (row, shift) = Block::row(block, load, position, stride, as_scores);
+                (RowRef::Held(row), shift)
             }
         }
     }
 }
 
 impl Block {
+    fn row<'a>(
+        block: &'a RefCell<Self>,
+        load: &dyn Fn(usize, bool),
+        position: usize,
+        stride: usize,
+        as_scores: bool,
+    ) -> (Ref<'a, [f64]>, f64) {
+        let holds =
+            |block: &Self| block.positions.contains(&position) && block.are_scores == as_scores;
+        if !holds(&block.borrow()) {
+            load(position, as_scores);
+        }
+        let block = block.borrow();
+        let row = position - block.positions.start;
+        let shift = block.shifts[row];
+        (Ref::map(block, |block| &block.cells[row * stride..][..stride]), shift)
+    }
+
     fn load<E: Emissions>(
         &mut self,
         emissions: &E,
@@ -188,22 +195,14 @@ impl Block {
     }
 }
 
-/// Adds a padded row to another.
+/// Adds a row to another.
 #[inline(always)]
 pub(crate) fn add(sums: &mut [f64], terms: &[f64]) {
-    combine(sums, terms, |sum, term| sum + term);
+    zip_lanes(sums, terms, |sum, term| sum + term);
 }
 
-/// Multiplies a padded row by another.
+/// Multiplies a row by another.
 #[inline(always)]
 pub(crate) fn multiply(products: &mut [f64], factors: &[f64]) {
-    combine(products, factors, |product, factor| product * factor);
-}
-
-#[inline(always)]
-fn combine(row: &mut [f64], other: &[f64], operation: impl Fn(f64, f64) -> f64) {
-    let other = &other[..row.len()];
-    for (value, &other) in row.iter_mut().zip(other) {
-        *value = operation(*value, other);
-    }
+    zip_lanes(products, factors, |product, factor| product * factor);
 }

@@ -5,13 +5,14 @@ use markov_core::hmm::{
     Discrete, Emitter, FitOptions, Frozen, Generative, Hmm, HmmError, Job, Outcome, Sequence,
     Trainable,
 };
+use markov_core::trellis::BATCH;
 use markov_core::{Alphabet, Generator, StateId, SymbolId};
 use rand::Rng;
 
 use crate::likelihoods::{Likelihoods, add};
 use crate::{
     Categorical, Emissions, Estimable, Gaussian, ModelError, Sampled, Scratch, Transitions,
-    state_trellis,
+    state_batch, state_trellis,
 };
 
 /// A model whose states emit, b(j, k): T observations pass through T states.
@@ -93,6 +94,20 @@ impl<E: Emissions> Hmm for StateHmm<E> {
             &scratch.block,
             |likelihoods| state_trellis::run(&self.transitions, likelihoods, job),
         )
+    }
+
+    fn run_batch(&self, sequences: &[&[E::Observation]], job: &mut Job) {
+        let mut symbols = [&[][..]; BATCH];
+        let mut table = None;
+        for (symbols, sequence) in symbols.iter_mut().zip(sequences) {
+            let Some((emissions, sequence)) = self.emissions.as_categorical(sequence) else {
+                return;
+            };
+            (*symbols, table) = (sequence, emissions.table.as_ref());
+        }
+        if let Some(table) = table.filter(|_| self.transitions.mixes) {
+            state_batch::run(&self.transitions, &table.weights, symbols, job);
+        }
     }
 }
 

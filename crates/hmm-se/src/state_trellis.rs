@@ -1,45 +1,31 @@
 //! The trellis of a model whose states emit: a step is a matrix product, then an emission.
 
-use fearless_simd::{Simd, dispatch};
+use fearless_simd::dispatch;
 use markov_core::hmm::{Job, Outcome};
 use markov_core::trellis::{Trellis, Underflow};
 
 use crate::Transitions;
 use crate::likelihoods::{Likelihoods, add, multiply};
+use crate::steps::{Steps, Wide, with_steps, with_unrolled};
 
 /// Arcs are counted for this many columns at once, as a matrix product.
 const COUNTED_COLUMNS: usize = 64;
 
-/// `WIDTH` is the width of a column, or 0 if that is known only at run time. A constant width
-/// unrolls every loop of the algorithms, which is most of the time of a small model.
-struct StateTrellis<'a, S, const WIDTH: usize> {
-    simd: S,
+struct StateTrellis<'a, K> {
+    steps: K,
     transitions: &'a Transitions,
     likelihoods: Likelihoods<'a>,
     underflow: Underflow,
 }
 
-/// Evaluates `$body` with `$trellis` bound to the trellis that suits the processor and the model.
-macro_rules! with_trellis {
-    ($job:expr, $transitions:expr, $likelihoods:expr, $trellis:ident => $body:expr) => {
-        with_trellis!($job, $transitions, $likelihoods, $trellis => $body, [4, 8, 16])
-    };
-    ($job:expr, $transitions:expr, $likelihoods:expr, $trellis:ident => $body:expr, [$($width:literal),*]) => {
-        match $transitions.matrix.width() {
-            $($width => with_trellis!($job, $transitions, $likelihoods, $trellis => $body, $width),)*
-            _ => with_trellis!($job, $transitions, $likelihoods, $trellis => $body, 0),
-        }
-    };
-    ($job:expr, $transitions:expr, $likelihoods:expr, $trellis:ident => $body:expr, $width:literal) => {
-        dispatch!($job.level(), simd => {
-            let $trellis = StateTrellis::<_, $width>::new(simd, $transitions, $likelihoods);
-            $body
-        })
-    };
-}
-
 pub(crate) fn run(transitions: &Transitions, likelihoods: &Likelihoods, job: &mut Job) -> Outcome {
-    with_trellis!(job, transitions, likelihoods, trellis => job.run(&trellis))
+    let (level, matrix) = (job.level(), &transitions.matrix);
+    let common = with_unrolled!(level, matrix, steps => {
+        job.run_common(&StateTrellis::new(steps, transitions, likelihoods))
+    });
+    common.flatten().unwrap_or_else(|| {
+        dispatch!(level, simd => job.run(&StateTrellis::new(Wide(simd, matrix), transitions, likelihoods)))
+    })
 }
 
 /// Adds to `counts`: those that [`Transitions`] takes, then the sums that its matrix keeps.
@@ -54,7 +40,8 @@ pub(crate) fn count(
     let (counts, sums) = counts.split_at_mut(transitions.count_len());
     let (starts, arcs) = counts.split_at_mut(matrix.width());
     let full = if matrix.is_dense() { COUNTED_COLUMNS * matrix.width() } else { 0 };
-    let outcome = with_trellis!(job, transitions, likelihoods, trellis => {
+    let outcome = with_steps!(level, matrix, steps => {
+        let trellis = StateTrellis::new(steps, transitions, likelihoods);
         job.expectations(&trellis, #[inline(always)] |flow| match flow.factors() {
             _ if flow.column == 0 => add(starts, flow.states),
             Some((before, after)) => {
@@ -78,16 +65,16 @@ pub(crate) fn count(
     outcome
 }
 
-impl<'a, S: Simd, const WIDTH: usize> StateTrellis<'a, S, WIDTH> {
+impl<'a, K: Steps> StateTrellis<'a, K> {
     #[inline(always)]
-    fn new(simd: S, transitions: &'a Transitions, &likelihoods: &Likelihoods<'a>) -> Self {
+    fn new(steps: K, transitions: &'a Transitions, &likelihoods: &Likelihoods<'a>) -> Self {
         let least = Underflow::LeastWeight(transitions.least * likelihoods.least);
         let underflow = if transitions.mixes { Underflow::Harmless } else { least };
-        Self { simd, transitions, likelihoods, underflow }
+        Self { steps, transitions, likelihoods, underflow }
     }
 }
 
-impl<S: Simd, const WIDTH: usize> Trellis for StateTrellis<'_, S, WIDTH> {
+impl<K: Steps> Trellis for StateTrellis<'_, K> {
     type Score = f64;
 
     #[inline(always)]
@@ -97,7 +84,7 @@ impl<S: Simd, const WIDTH: usize> Trellis for StateTrellis<'_, S, WIDTH> {
 
     #[inline(always)]
     fn width(&self, _: usize) -> usize {
-        if WIDTH > 0 { WIDTH } else { self.transitions.matrix.width() }
+        self.steps.width()
     }
 
     fn arcs(&self, column: usize, mut visit: impl FnMut(usize, usize, f64)) {
@@ -124,7 +111,7 @@ impl<S: Simd, const WIDTH: usize> Trellis for StateTrellis<'_, S, WIDTH> {
     fn best_step(&self, column: usize, previous: &[f64], next: &mut [f64]) -> f64 {
         match column {
             0 => next.copy_from_slice(&self.transitions.start_scores),
-            _ => self.transitions.matrix.best(self.simd, previous, next),
+            _ => self.steps.best(previous, next),
         }
         add(next, &self.likelihoods.scores(column, next.len()));
         0.0
@@ -132,14 +119,14 @@ impl<S: Simd, const WIDTH: usize> Trellis for StateTrellis<'_, S, WIDTH> {
 
     #[inline(always)]
     fn best_source(&self, _: usize, previous: &[f64], to: usize) -> usize {
-        self.transitions.matrix.best_source(self.simd, previous, to)
+        self.steps.best_source(previous, to)
     }
 
     #[inline(always)]
     fn forward_step(&self, column: usize, previous: &[f64], next: &mut [f64]) -> f64 {
         match column {
             0 => next.copy_from_slice(&self.transitions.start_weights),
-            _ => self.transitions.matrix.forward(self.simd, previous, next),
+            _ => self.steps.forward(previous, next),
         }
         let (emissions, shift) = self.likelihoods.weights(column, next.len());
         multiply(next, &emissions);
@@ -151,7 +138,7 @@ impl<S: Simd, const WIDTH: usize> Trellis for StateTrellis<'_, S, WIDTH> {
         // Nothing needs the future of the source.
         if column > 0 {
             multiply(next, &self.likelihoods.weights(column, next.len()).0);
-            self.transitions.matrix.backward(self.simd, next, previous);
+            self.steps.backward(next, previous);
         }
     }
 

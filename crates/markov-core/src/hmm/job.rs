@@ -4,13 +4,14 @@ use fearless_simd::Level;
 
 use super::pinned::Pinned;
 use crate::StateId;
-use crate::trellis::{Belief, DeadEnd, Decoder, Flow, Summer, Trellis};
+use crate::trellis::{Batch, BatchSummer, Belief, DeadEnd, Decoder, Flow, Summer, Trellis};
 
 /// What a [`Job`] returns, for the form to pass back: the logarithm of a probability.
 pub type Outcome = Result<f64, DeadEnd>;
 
 pub(super) enum Task<'a> {
     Score,
+    Viterbi,
     Rank(usize),
     Posteriors,
     Follow(&'a [StateId]),
@@ -23,11 +24,12 @@ pub(super) struct Tools {
     pub(super) level: Level,
     pub(super) decoder: Decoder<f64>,
     pub(super) summer: Summer<f64>,
+    pub(super) batch: BatchSummer,
 }
 
 impl Tools {
     pub(super) fn new(level: Level) -> Self {
-        Self { level, decoder: Decoder::new(), summer: Summer::new() }
+        Self { level, decoder: Decoder::new(), summer: Summer::new(), batch: Default::default() }
     }
 }
 
@@ -53,19 +55,46 @@ impl Job<'_> {
     /// No path is possible.
     #[inline(always)]
     pub fn run(&mut self, trellis: &impl Trellis<Score = f64>) -> Outcome {
+        if let Some(outcome) = self.run_common(trellis) {
+            return outcome;
+        }
+        self.run_rare(trellis)
+    }
+
+    /// Answers the question if it is for a score, the best path or posteriors. A form can compile
+    /// specialised trellises for these alone, and leave the rest to [`run`](Self::run).
+    #[inline(always)]
+    pub fn run_common(&mut self, trellis: &impl Trellis<Score = f64>) -> Option<Outcome> {
         let pinned = Pinned { trellis, pins: self.pins };
-        match &mut self.task {
+        Some(match self.task {
             Task::Score => self.tools.summer.forward(&pinned),
-            Task::Rank(k) => self.tools.decoder.k_best(&pinned, *k).map(|_| 0.0),
+            Task::Viterbi => self.tools.decoder.viterbi(&pinned).map(|path| path.score),
             Task::Posteriors => self.expectations(trellis, |_| {}),
-            Task::Follow(path) => Ok(follow(trellis, path)),
+            _ => return None,
+        })
+    }
+
+    #[inline(always)]
+    fn run_rare(&mut self, trellis: &impl Trellis<Score = f64>) -> Outcome {
+        match &mut self.task {
+            Task::Rank(k) => {
+                self.tools.decoder.k_best(&Pinned { trellis, pins: self.pins }, *k).map(drop)?;
+            }
+            Task::Follow(path) => return Ok(follow(trellis, path)),
             Task::Advance { belief, first } => {
                 for column in *first..trellis.columns() {
                     belief.advance(trellis, column)?;
                 }
-                Ok(0.0)
             }
+            Task::Score | Task::Viterbi | Task::Posteriors => {}
         }
+        Ok(0.0)
+    }
+
+    /// For [`Hmm::run_batch`](super::Hmm::run_batch): answers the question for each sequence.
+    #[inline(always)]
+    pub fn run_batch(&mut self, batch: &impl Batch) {
+        self.tools.batch.run(batch, matches!(self.task, Task::Posteriors));
     }
 
     /// For [`Trainable::count`](super::Trainable::count): shows `visit` the expected use of each

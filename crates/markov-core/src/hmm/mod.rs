@@ -9,6 +9,7 @@
 //!
 //! The calls on a model allocate. For many sequences keep a [`Worker`] for each thread.
 
+mod batches;
 mod error;
 mod filter;
 mod fit;

@@ -46,7 +46,7 @@ pub struct StatePosteriors<'a> {
     /// P(O).
     pub log_prob: LogProb,
     pub(super) table: Cow<'a, [f64]>,
-    /// The length of a row with its padding.
+    /// How far apart the rows start.
     pub(super) stride: usize,
     pub(super) states: usize,
 }
@@ -54,7 +54,7 @@ pub struct StatePosteriors<'a> {
 impl StatePosteriors<'_> {
     /// A row for each position, with an entry for each state.
     pub fn rows(&self) -> impl ExactSizeIterator<Item = &[f64]> + DoubleEndedIterator {
-        self.table.chunks_exact(self.stride).map(|row| &row[..self.states])
+        self.table.chunks(self.stride).map(|row| &row[..self.states])
     }
 
     /// The row of one position, which must exist.
@@ -69,6 +69,8 @@ impl StatePosteriors<'_> {
 
     /// A copy that outlives the worker.
     pub fn into_owned(self) -> StatePosteriors<'static> {
-        StatePosteriors { table: self.table.into_owned().into(), ..self }
+        let mut table = Vec::with_capacity(self.rows().len() * self.states);
+        self.rows().for_each(|row| table.extend_from_slice(row));
+        StatePosteriors { table: table.into(), stride: self.states, ..self }
     }
 }

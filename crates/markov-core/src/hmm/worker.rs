@@ -80,10 +80,9 @@ impl<'m, M: Hmm> Worker<'m, M> {
     where
         M::Observation: 'a,
     {
-        self.run_stored(sequence.into(), Task::Rank(1))?;
-        let path = self.room.tools.decoder.ranked(0);
-        let states = bytemuck::cast_slice(path.states).into();
-        Ok(BestPath { states, log_prob: LogProb::from_ln(path.score) })
+        let log_prob = LogProb::from_ln(self.run_stored(sequence.into(), Task::Viterbi)?);
+        let states = bytemuck::cast_slice(self.room.tools.decoder.best_path()).into();
+        Ok(BestPath { states, log_prob })
     }
 
     /// The `k` likeliest paths, best first; fewer if fewer are possible.
@@ -160,12 +159,14 @@ pub(super) fn columns<M: Hmm>(
     sequence: Sequence<M::Observation>,
 ) -> Result<usize, HmmError> {
     let (items, dimension) = (sequence.observations.len(), model.dimension());
-    if items % dimension != 0 {
-        let cause = format!("has {} of its {dimension} numbers", items % dimension);
-        return Err(HmmError::Observation { position: items / dimension, cause });
+    let (steps, extra) =
+        if dimension == 1 { (items, 0) } else { (items / dimension, items % dimension) };
+    if extra > 0 {
+        let cause = format!("has {extra} of its {dimension} numbers");
+        return Err(HmmError::Observation { position: steps, cause });
     }
     model.check(sequence.observations)?;
-    let columns = items / dimension + silent_columns(model);
+    let columns = steps + silent_columns(model);
     if !sequence.pins.is_empty() {
         check_path(model, columns, sequence.pins.iter().copied())?;
     }

@@ -1,4 +1,4 @@
-//! Reusable storage that starts on a cache line.
+//! Reusable storage that starts on a cache line, and loops over it.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -30,4 +30,34 @@ impl Buffer {
     fn grow(&mut self, lines: usize) {
         self.0.resize(lines, Line::zeroed());
     }
+}
+
+/// Sets each `a[i]` to `combine(a[i], b[i])`. Reading a whole block before writing any of it lets
+/// the compiler use vectors even for a short column, and without proof that the two are apart.
+#[inline(always)]
+pub fn zip_lanes<T: Copy>(a: &mut [T], b: &[T], combine: impl Fn(T, T) -> T) {
+    let b = &b[..a.len()];
+    let (a, b) = zip_blocks::<T, 8>(a, b, &combine);
+    let (a, b) = zip_blocks::<T, 4>(a, b, &combine);
+    for index in 0..a.len().min(3) {
+        a[index] = combine(a[index], b[index]);
+    }
+}
+
+/// Returns what is left over after whole blocks.
+#[inline(always)]
+fn zip_blocks<'a, 'b, T: Copy, const LANES: usize>(
+    a: &'a mut [T],
+    b: &'b [T],
+    combine: &impl Fn(T, T) -> T,
+) -> (&'a mut [T], &'b [T]) {
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks_mut::<LANES>(), b.as_chunks::<LANES>());
+    for (a, &b) in a.iter_mut().zip(b) {
+        let mut block = *a;
+        for lane in 0..LANES {
+            block[lane] = combine(block[lane], b[lane]);
+        }
+        *a = block;
+    }
+    (a_rest, b_rest)
 }

@@ -74,8 +74,15 @@ impl<S: Score> Decoder<S> {
         trellis: &T,
         k: usize,
     ) -> Result<impl ExactSizeIterator<Item = Path<'a>> + use<'a, S, T>, DeadEnd> {
-        let (columns, cells) = (trellis.columns(), cells(trellis));
         let score = self.viterbi(trellis)?.score;
+        self.rank(trellis, score, k);
+        Ok(self.ranking())
+    }
+
+    /// Goes on from the best path, which has this score and has just been found.
+    #[inline(always)]
+    fn rank(&mut self, trellis: &impl Trellis<Score = S>, score: f64, k: usize) {
+        let (columns, cells) = (trellis.columns(), cells(trellis));
         let Self { best, states, ranking, .. } = self;
         let table = &best.all::<S>()[..cells];
         ranking.scores.clear();
@@ -111,19 +118,20 @@ impl<S: Score> Decoder<S> {
             trace_back(trellis, reached, state, &mut states[start..=start + column]);
             ranking.scores.push(score);
         }
-        Ok(self.ranking())
     }
 
     /// The paths that [`k_best`](Self::k_best) last found.
     #[inline]
     pub(crate) fn ranking(&self) -> impl ExactSizeIterator<Item = Path<'_>> {
-        (0..self.ranking.scores.len()).map(|rank| self.ranked(rank))
+        let Ranking { scores, columns, .. } = &self.ranking;
+        let states = move |rank| &self.states[rank * columns..][..*columns];
+        scores.iter().enumerate().map(move |(rank, &score)| Path { states: states(rank), score })
     }
 
+    /// The path that [`viterbi`](Self::viterbi) last found.
     #[inline]
-    pub(crate) fn ranked(&self, rank: usize) -> Path<'_> {
-        let Ranking { scores, columns, .. } = &self.ranking;
-        Path { states: &self.states[rank * columns..][..*columns], score: scores[rank] }
+    pub(crate) fn best_path(&self) -> &[u32] {
+        &self.states
     }
 }
 

@@ -87,7 +87,13 @@ pub(super) fn row_product<S: Simd, F: Real, R: Semiring>(
 /// `WIDE` vectors of a row product, from `at`; returns how many numbers that is. Each is gathered
 /// in `WAYS` parts, since one chain of dependent additions would leave the processor idle.
 #[inline(always)]
-fn row_block<S: Simd, V: SimdFloat<S>, R: Semiring, const WIDE: usize, const WAYS: usize>(
+pub(super) fn row_block<
+    S: Simd,
+    V: SimdFloat<S>,
+    R: Semiring,
+    const WIDE: usize,
+    const WAYS: usize,
+>(
     simd: S,
     row: &[V::Element],
     matrix: &[V::Element],

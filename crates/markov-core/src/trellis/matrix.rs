@@ -1,9 +1,8 @@
 //! Probabilities between states, laid out for the inner steps.
 
-use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, f64x4};
+use fearless_simd::{Level, Simd, dispatch};
 
-use super::{Dense, DenseView, add_outer_products, best_sum};
+use super::{Dense, Narrow, add_outer_products, best_sum};
 
 /// A matrix is also kept dense if one cell in this many has an arc: a vector loop over all cells
 /// is then faster than a plain loop over the arcs.
@@ -25,7 +24,7 @@ pub struct Entry {
 /// The probabilities of arcs between states, with the inner steps of a [`Trellis`](super::Trellis)
 /// over them. It chooses between dense and sparse kernels; memory is in proportion to the arcs.
 ///
-/// Columns are [`width`](Self::width) long. Call the steps inside `fearless_simd::dispatch!`.
+/// Columns are [`width`](Self::width) long.
 #[derive(Clone)]
 pub struct Matrix {
     states: usize,
@@ -99,33 +98,53 @@ impl Matrix {
 
     /// Sets `next[to]` to the sum of `previous[from] * weight`, for one column or for several
     /// that lie end to end.
-    #[inline(always)]
-    pub fn forward<S: Simd>(&self, simd: S, previous: &[f64], next: &mut [f64]) {
-        self.step::<S, FORWARD>(simd, previous, next);
+    #[inline]
+    pub fn forward(&self, simd: impl Simd, previous: &[f64], next: &mut [f64]) {
+        self.step(simd.level(), FORWARD, previous, next);
     }
 
     /// Sets `previous[from]` to the sum of `weight * next[to]`, likewise.
-    #[inline(always)]
-    pub fn backward<S: Simd>(&self, simd: S, next: &[f64], previous: &mut [f64]) {
-        self.step::<S, BACKWARD>(simd, next, previous);
+    #[inline]
+    pub fn backward(&self, simd: impl Simd, next: &[f64], previous: &mut [f64]) {
+        self.step(simd.level(), BACKWARD, next, previous);
     }
 
     /// Sets `next[to]` to the best `previous[from] + score`, for one column.
-    #[inline(always)]
-    pub fn best<S: Simd>(&self, simd: S, previous: &[f64], next: &mut [f64]) {
-        self.step::<S, BEST>(simd, previous, next);
+    #[inline]
+    pub fn best(&self, simd: impl Simd, previous: &[f64], next: &mut [f64]) {
+        self.step(simd.level(), BEST, previous, next);
     }
 
     /// The lowest `from` that gives `to` its best score.
     #[inline(always)]
-    pub fn best_source<S: Simd>(&self, simd: S, previous: &[f64], to: usize) -> usize {
+    pub fn best_source(&self, simd: impl Simd, previous: &[f64], to: usize) -> usize {
         match &self.dense {
-            Some(dense) if previous.len() == 4 => {
-                best_sources(simd, dense[BEST].view(), previous)[to % 4] as usize
-            }
             Some(dense) => best_sum(simd, previous, dense[SOURCE].view().row(to)),
             None => self.sparse_source(previous, to),
         }
+    }
+
+    fn sparse_source(&self, previous: &[f64], to: usize) -> usize {
+        let scored = self
+            .arcs_into(to)
+            .iter()
+            .map(|arc| (arc.from, previous[arc.from as usize] + arc.score));
+        scored
+            .reduce(|best, arc| if arc.1 > best.1 { arc } else { best })
+            .map_or(0, |best| best.0 as usize)
+    }
+
+    /// The same steps, unrolled in the caller's code, if the matrix is dense and `WIDTH` wide.
+    #[inline(always)]
+    pub fn narrow<const WIDTH: usize>(&self) -> Option<Narrow<'_, WIDTH>> {
+        let dense = self.dense.as_ref().filter(|_| self.width() == WIDTH)?;
+        let cells = |kind: usize| dense[kind].view().cells().as_chunks().0.first_chunk();
+        Some(Narrow {
+            forward: cells(FORWARD)?,
+            backward: cells(BACKWARD)?,
+            best: cells(BEST)?,
+            source: cells(SOURCE)?,
+        })
     }
 
     /// How many sums [`count`](Self::count) keeps.
@@ -155,22 +174,7 @@ impl Matrix {
         })
     }
 
-    /// Narrow columns get unrolled code in the caller; beside wider ones, a call costs nothing.
-    #[inline(always)]
-    fn step<S: Simd, const KIND: usize>(&self, simd: S, input: &[f64], output: &mut [f64]) {
-        match (&self.dense, output.len()) {
-            (Some(dense), 4) => row_step::<S, KIND>(simd, dense, &input[..4], &mut output[..4]),
-            (Some(dense), 8) if self.states > 4 => {
-                row_step::<S, KIND>(simd, dense, &input[..8], &mut output[..8]);
-            }
-            (Some(dense), 16) if self.states > 8 => {
-                row_step::<S, KIND>(simd, dense, &input[..16], &mut output[..16]);
-            }
-            _ => self.wide_step(simd.level(), KIND, input, output),
-        }
-    }
-
-    fn wide_step(&self, level: Level, kind: usize, input: &[f64], output: &mut [f64]) {
+    fn step(&self, level: Level, kind: usize, input: &[f64], output: &mut [f64]) {
         let (Some(dense), width) = (&self.dense, self.width()) else {
             let columns = input.chunks(self.width()).zip(output.chunks_mut(self.width()));
             return columns.for_each(|(input, output)| self.sparse_step(kind, input, output));
@@ -202,44 +206,6 @@ impl Matrix {
             }),
         }
     }
-
-    fn sparse_source(&self, previous: &[f64], to: usize) -> usize {
-        let scored = self
-            .arcs_into(to)
-            .iter()
-            .map(|arc| (arc.from, previous[arc.from as usize] + arc.score));
-        scored
-            .reduce(|best, arc| if arc.1 > best.1 { arc } else { best })
-            .map_or(0, |best| best.0 as usize)
-    }
-}
-
-#[inline(always)]
-fn row_step<S: Simd, const KIND: usize>(
-    simd: S,
-    dense: &[Dense<f64>; 4],
-    input: &[f64],
-    output: &mut [f64],
-) {
-    if const { KIND == BEST } {
-        dense[KIND].view().max_sum(simd, input, output);
-    } else {
-        dense[KIND].view().sum_product(simd, input, output);
-    }
-}
-
-/// The best sources of all four states. That is more work than finding one, but none of it waits
-/// for the state that the trace back is in.
-#[inline(always)]
-fn best_sources<S: Simd>(simd: S, scores: DenseView<f64>, previous: &[f64]) -> [i64; 4] {
-    let mut best = f64x4::from_slice(simd, &scores.cells()[..4]) + previous[0];
-    let mut sources = fearless_simd::i64x4::splat(simd, 0);
-    for from in 1..4 {
-        let score = f64x4::from_slice(simd, &scores.cells()[4 * from..][..4]) + previous[from];
-        sources = score.simd_gt(best).select(SimdBase::splat(simd, from as i64), sources);
-        best = best.max(score);
-    }
-    sources.into()
 }
 
 impl PartialEq for Matrix {

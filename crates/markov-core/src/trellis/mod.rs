@@ -37,6 +37,7 @@
 //! The algorithms are `#[inline(always)]`: called inside `fearless_simd::dispatch!`, on a trellis
 //! whose steps are also `#[inline(always)]`, they compile for the chosen instruction set.
 
+mod batch;
 mod belief;
 mod buffer;
 mod dense;
@@ -45,15 +46,20 @@ mod k_best;
 mod kernels;
 mod log_domain;
 mod matrix;
+mod narrow;
 mod posteriors;
 mod scaled;
 mod score;
 mod steps;
 mod viterbi;
 
+pub(crate) use batch::BatchSummer;
+pub use batch::{BATCH, Batch};
 pub(crate) use belief::Belief;
+pub use buffer::zip_lanes;
 pub use dense::{Dense, DenseView, add_outer_products, best_sum, exp_in_place, levels};
 pub use matrix::{Entry, Matrix};
+pub use narrow::Narrow;
 pub use posteriors::{Flow, Posteriors, Summer};
 pub use score::{Real, Score};
 pub use steps::{Trellis, Underflow};

@@ -1,7 +1,7 @@
 //! Sums over all paths: forward, backward and posteriors.
 
 use super::buffer::Buffer;
-use super::scaled::{Bound, Scale};
+use super::scaled::{Bound, Scale, smooth};
 use super::{DeadEnd, Real, Trellis, log_domain};
 
 /// Sums over the paths of a trellis, in storage that it reuses.
@@ -197,11 +197,7 @@ impl<F: Real> Summer<F> {
             let states;
             (rest, states) = rest.split_at_mut(rest.len() - trellis.width(column));
             let after = &mut next[..states.len()];
-            for (state, after) in states.iter_mut().zip(&mut *after) {
-                // The future of a state that was never reached has no bound, and could overflow.
-                let future = if *state > F::ZERO { *after } else { F::ZERO };
-                (*state, *after) = (*state * future, future * factor);
-            }
+            smooth(states, after, factor);
             let sources = trellis.sources(column);
             trellis.backward_step(column, after, &mut previous[..sources]);
             let before = if column == 0 { &source } else { &rest[rest.len() - sources..] };

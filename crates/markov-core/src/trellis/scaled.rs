@@ -5,7 +5,7 @@
 //! sum a lower bound. Raising such weights instead gives an upper bound, and where the two agree
 //! nothing that mattered was lost.
 
-use super::{Real, Underflow};
+use super::{Real, Underflow, zip_lanes};
 
 /// What a pass does with weights below the floor.
 #[derive(Clone, Copy, PartialEq)]
@@ -88,5 +88,17 @@ impl Scale {
     pub(super) fn agrees_with<F: Real>(&self, upper: &Self) -> bool {
         let ratio = upper.sum / self.sum * ((upper.exponent - self.exponent) as f64).exp2();
         !upper.failed && F::from_f64(1.0 + (ratio - 1.0) / 64.0) <= F::ONE
+    }
+}
+
+/// Turns a column's forward weights into posteriors, and makes its backward weights ready for the
+/// step back, given the factor by which the column was rescaled.
+#[inline(always)]
+pub(super) fn smooth<F: Real>(forward: &mut [F], backward: &mut [F], factor: F) {
+    // The future of a state that was never reached has no bound, and could overflow.
+    zip_lanes(backward, forward, |future, past| if past > F::ZERO { future } else { F::ZERO });
+    zip_lanes(forward, backward, |past, future| past * future);
+    if factor != F::ONE {
+        backward.iter_mut().for_each(|future| *future *= factor);
     }
 }
