@@ -9,6 +9,7 @@ mod gcide;
 mod install;
 mod layers;
 mod model;
+mod spark;
 mod workspace;
 
 use std::path::PathBuf;
@@ -39,6 +40,8 @@ enum Task {
     Agree(agree::Args),
     /// Check installation from git and from packages, and each library crate alone
     Install,
+    /// Run the Spark job on a local cluster, and compare it with one process
+    Spark,
     /// Time the library and the binary beside their peers
     Bench(bench::Args),
 }
@@ -51,6 +54,7 @@ fn main() -> Result<()> {
         Task::Accuracy(args) => args.run(),
         Task::Agree(args) => args.run(),
         Task::Install => install::run(),
+        Task::Spark => spark::run(),
         Task::Bench(args) => args.run(),
     }
 }
