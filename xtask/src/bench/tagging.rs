@@ -1,3 +1,0 @@
-pub(super) fn run(_bench: &super::Bench) -> anyhow::Result<()> {
-    anyhow::bail!("not written yet")
-}

@@ -1,0 +1,129 @@
+//! Other people's taggers, on the same data.
+
+use std::fs::{self, File};
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, Result};
+use hmm_tagger::Column;
+use hmm_tagger::text::Format;
+
+use super::texts::{self, Sentence};
+use super::{Suite, TEST, TRAIN};
+use crate::bench::case::{Size, process_seconds};
+use crate::workspace;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Peer {
+    CrfsuiteLbfgs,
+    Crfsuite,
+    Hunpos,
+    NltkPerceptron,
+    NltkTnt,
+    Rustling,
+}
+
+/// What is measured of any tagger.
+#[derive(Clone, Copy, serde::Deserialize)]
+pub(super) struct Results {
+    /// In percent.
+    pub(super) accuracy: f64,
+    #[serde(rename = "tokens_per_cpu_second")]
+    pub(super) tokens_per_second: f64,
+    #[serde(rename = "train_cpu_seconds")]
+    pub(super) train_seconds: f64,
+    pub(super) model_bytes: u64,
+}
+
+impl Peer {
+    pub(super) const ALL: [Self; 6] = {
+        use Peer::*;
+        [CrfsuiteLbfgs, Crfsuite, Hunpos, NltkPerceptron, NltkTnt, Rustling]
+    };
+
+    pub(super) fn title(self) -> &'static str {
+        self.names().0
+    }
+
+    /// The name in tables, and in `taggers.py`.
+    fn names(self) -> (&'static str, &'static str) {
+        match self {
+            Self::CrfsuiteLbfgs => ("CRFsuite L-BFGS", "crfsuite-lbfgs"),
+            Self::Crfsuite => ("CRFsuite", "crfsuite"),
+            Self::Hunpos => ("HunPos", ""),
+            Self::NltkPerceptron => ("NLTK perceptron", "nltk-perceptron"),
+            Self::NltkTnt => ("NLTK TnT", "nltk-tnt"),
+            Self::Rustling => ("rustling HMM", "rustling-hmm"),
+        }
+    }
+}
+
+impl Suite<'_> {
+    /// A peer's results when trained on the treebank, if it is installed and wanted.
+    pub(super) fn peer(&self, peer: Peer, column: Column) -> Result<Option<Results>> {
+        if let Some(&results) = self.peers.borrow().get(&(peer, column.name())) {
+            return Ok(results);
+        }
+        let results = match peer {
+            Peer::Hunpos => self.hunpos(TRAIN, TEST, column)?,
+            _ => self.python_peer(peer, column)?,
+        };
+        self.peers.borrow_mut().insert((peer, column.name()), results);
+        Ok(results)
+    }
+
+    fn python_peer(&self, peer: Peer, column: Column) -> Result<Option<Results>> {
+        let packages = ["nltk", "pycrfsuite", "rustling"];
+        let Some(mut script) = self.bench.peer_script("taggers.py", &packages) else {
+            return Ok(None);
+        };
+        // The slow ones are timed on a tenth of the text.
+        let (size, runs) = if peer == Peer::Rustling { (Size::Large, "3") } else { (Size::Usual, "1") };
+        script.arg(peer.names().1).args([TRAIN, TEST].map(|name| self.bench.data(name)));
+        script.args(["--column", column.name(), "--repeat", runs, "--speed"]);
+        let output = workspace::output(script.arg(self.bench.scratch(&texts::file(Format::Tokens, size))))?;
+        Ok(Some(serde_json::from_str(&output)?))
+    }
+
+    /// HunPos, as whole processes, trained and tested on these corpora.
+    pub(super) fn hunpos(&self, train: &str, test: &str, column: Column) -> Result<Option<Results>> {
+        let programs = ["hunpos-train", "hunpos-tag"].map(|name| self.bench.peer_program(name));
+        let [Some(mut trainer), Some(mut tagger)] = programs else { return Ok(None) };
+        let (model, input) = (self.bench.scratch("hunpos.model"), self.bench.scratch("hunpos.txt"));
+        let read = |name| texts::read(&self.bench.data(name), column);
+
+        write_for_hunpos(&input, &read(train)?, true)?;
+        let train_seconds = seconds_on(trainer.arg(&model), &input)?;
+
+        let gold = read(test)?;
+        write_for_hunpos(&input, &gold, false)?;
+        let tagged = tagger.arg(&model).stdin(File::open(&input)?).output()?.stdout;
+        let tagged = String::from_utf8_lossy(&tagged);
+        let tags = tagged.lines().filter_map(|line| line.split('\t').nth(1));
+        let right = tags.zip(gold.iter().flatten()).filter(|(tag, gold)| *tag == gold.1).count();
+        let accuracy = 100.0 * right as f64 / gold.iter().flatten().count() as f64;
+
+        let brown = self.bench.scratch(&texts::file(Format::Slash, Size::Large));
+        write_for_hunpos(&input, &texts::read(&brown, column)?, false)?;
+        let tokens_per_second = self.texts.tokens(Size::Large) as f64 / seconds_on(&mut tagger, &input)?;
+        let model_bytes = fs::metadata(&model).context("HunPos wrote no model")?.len();
+        Ok(Some(Results { accuracy, tokens_per_second, train_seconds, model_bytes }))
+    }
+}
+
+/// In Latin-1, since HunPos misreads the case of letters in UTF-8.
+fn write_for_hunpos(path: &Path, sentences: &[Sentence], with_tags: bool) -> Result<()> {
+    let mut text = String::new();
+    for sentence in sentences {
+        for (word, tag) in sentence {
+            text.extend(if with_tags { [word, "\t", tag, "\n"] } else { [word, "", "", "\n"] });
+        }
+        text.push('\n');
+    }
+    let bytes: Vec<_> = text.chars().map(|letter| u8::try_from(letter).unwrap_or(0xa4)).collect();
+    Ok(fs::write(path, bytes)?)
+}
+
+fn seconds_on(program: &mut Command, input: &Path) -> Result<f64> {
+    process_seconds(|| Ok(program.stdin(File::open(input)?).output()?))
+}
