@@ -27,7 +27,9 @@ pub(super) fn run(suite: &Suite) -> Result<()> {
 }
 
 fn train(suite: &Suite, method: Method, (size, name): (Size, &str), text: &str) -> Result<()> {
-    let Some(case) = suite.bench.case(&format!("train {method}"), size, name) else { return Ok(()) };
+    let Some(case) = suite.bench.case(&format!("train {method}"), size, name) else {
+        return Ok(());
+    };
     case.library(|| {
         let mut corpus = Corpus::new(Column::Upos);
         corpus.read(&mut Input::from_text("", text), Some(Format::Conllu))?;
@@ -73,7 +75,8 @@ fn large_tagset(suite: &Suite) -> Result<()> {
     }
     if let Some(case) = bench.case("train crf, 437 tags", Size::Large, "Brown") {
         case.cli(&format!("train {} -o brown.model", suite.corpus(name)?))?;
-        let on_treebank = suite.seconds(&format!("train {} -o trained.model", suite.corpus(TRAIN)?))?;
+        let on_treebank =
+            suite.seconds(&format!("train {} -o trained.model", suite.corpus(TRAIN)?))?;
         case.peer("30 times ours on EWT", 30.0 * on_treebank, Interface::Cli, 1.0);
     }
     let input = suite.texts.describe(Size::Large);

@@ -74,10 +74,13 @@ impl Suite<'_> {
     ) -> Result<Option<(Case<'_>, f64)>> {
         let mut last = None;
         for size in SIZES {
-            let Some(case) = self.bench.case(feature, size, self.texts.describe(size)) else { break };
+            let Some(case) = self.bench.case(feature, size, self.texts.describe(size)) else {
+                break;
+            };
             let ((tagger, model), file) = (self.model(method, column)?, texts::file(format, size));
             let (taggers, text) = ([tagger], fs::read_to_string(self.bench.scratch(&file))?);
-            let options = PipelineOptions { from: Some(format), threads: Some(1), ..options.clone() };
+            let options =
+                PipelineOptions { from: Some(format), threads: Some(1), ..options.clone() };
             let mut pipeline = Pipeline::new(&taggers, options);
             case.library(|| Ok(pipeline.run(&mut Input::from_text("", &text), &mut io::sink())?))?;
             let seconds = case.cli(&format!("tag {file} --from {format} {model} {flags}"))?.seconds;
@@ -90,8 +93,10 @@ impl Suite<'_> {
         let mut from_tokens = None;
         let others = Format::ALL.iter().copied().filter(|&format| format != Format::Tokens);
         for format in [Format::Tokens].into_iter().chain(others) {
-            let (feature, model) = (format!("tag {method}, UPOS, {format}"), (method, Column::Upos));
-            let Some((case, seconds)) = self.tag(&feature, model, format, Default::default())? else {
+            let (feature, model) =
+                (format!("tag {method}, UPOS, {format}"), (method, Column::Upos));
+            let Some((case, seconds)) = self.tag(&feature, model, format, Default::default())?
+            else {
                 continue;
             };
             if format == Format::Tokens {
@@ -150,7 +155,8 @@ impl Suite<'_> {
     fn threads(&self) -> Result<()> {
         for format in [Format::Tokens, Format::Text] {
             let feature = format!("two threads, {format}");
-            let Some(case) = self.bench.case(&feature, Size::Large, "GCIDE, 5 million words") else {
+            let Some(case) = self.bench.case(&feature, Size::Large, "GCIDE, 5 million words")
+            else {
                 continue;
             };
             let [file, _] = gcide::files()?;

@@ -78,15 +78,22 @@ impl Suite<'_> {
             return Ok(None);
         };
         // The slow ones are timed on a tenth of the text.
-        let (size, runs) = if peer == Peer::Rustling { (Size::Large, "3") } else { (Size::Usual, "1") };
+        let (size, runs) =
+            if peer == Peer::Rustling { (Size::Large, "3") } else { (Size::Usual, "1") };
         script.arg(peer.names().1).args([TRAIN, TEST].map(|name| self.bench.data(name)));
         script.args(["--column", column.name(), "--repeat", runs, "--speed"]);
-        let output = workspace::output(script.arg(self.bench.scratch(&texts::file(Format::Tokens, size))))?;
+        let output =
+            workspace::output(script.arg(self.bench.scratch(&texts::file(Format::Tokens, size))))?;
         Ok(Some(serde_json::from_str(&output)?))
     }
 
     /// HunPos, as whole processes, trained and tested on these corpora.
-    pub(super) fn hunpos(&self, train: &str, test: &str, column: Column) -> Result<Option<Results>> {
+    pub(super) fn hunpos(
+        &self,
+        train: &str,
+        test: &str,
+        column: Column,
+    ) -> Result<Option<Results>> {
         let programs = ["hunpos-train", "hunpos-tag"].map(|name| self.bench.peer_program(name));
         let [Some(mut trainer), Some(mut tagger)] = programs else { return Ok(None) };
         let (model, input) = (self.bench.scratch("hunpos.model"), self.bench.scratch("hunpos.txt"));
@@ -105,7 +112,8 @@ impl Suite<'_> {
 
         let brown = self.bench.scratch(&texts::file(Format::Slash, Size::Large));
         write_for_hunpos(&input, &texts::read(&brown, column)?, false)?;
-        let tokens_per_second = self.texts.tokens(Size::Large) as f64 / seconds_on(&mut tagger, &input)?;
+        let tokens_per_second =
+            self.texts.tokens(Size::Large) as f64 / seconds_on(&mut tagger, &input)?;
         let model_bytes = fs::metadata(&model).context("HunPos wrote no model")?.len();
         Ok(Some(Results { accuracy, tokens_per_second, train_seconds, model_bytes }))
     }

@@ -22,7 +22,9 @@ pub(super) fn publish(suite: &Suite) -> Result<()> {
         rows.push(row(format!("`{method}`"), measure(suite, method)?));
     }
     for peer in Peer::ALL {
-        rows.extend(suite.peer(peer, Column::Upos)?.map(|results| row(peer.title().into(), results)));
+        rows.extend(
+            suite.peer(peer, Column::Upos)?.map(|results| row(peer.title().into(), results)),
+        );
     }
     suite.bench.publish("tagging", "methods", &markdown_table(&rows))
 }

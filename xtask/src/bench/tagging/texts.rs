@@ -34,7 +34,8 @@ pub(super) fn read(path: &Path, column: Column) -> Result<Vec<Sentence>> {
     let mut sentences = Vec::new();
     read_tagged(&mut Input::open(path, None)?, None, column, |sentence| {
         let pairs = sentence.words.iter().zip(sentence.tags);
-        sentences.push(pairs.map(|(&word, tag)| (word.into(), tag.unwrap_or("_").into())).collect());
+        sentences
+            .push(pairs.map(|(&word, tag)| (word.into(), tag.unwrap_or("_").into())).collect());
         Ok(())
     })?;
     Ok(sentences)
@@ -48,7 +49,8 @@ impl Texts {
         }
         for size in SIZES {
             for &format in Format::ALL {
-                let text: Result<String> = sample(&all, size).map(|it| render(it, format)).collect();
+                let text: Result<String> =
+                    sample(&all, size).map(|it| render(it, format)).collect();
                 let text = if format == Format::Text { wrapped(&text?) } else { text? };
                 fs::write(bench.scratch(&file(format, size)), text)?;
             }
@@ -74,7 +76,9 @@ fn render(sentence: &Sentence, format: Format) -> Result<String> {
         Format::Tokens => each(|_, word, _| format!("{word} ")).trim_end().into(),
         Format::Slash => each(|_, word, tag| format!("{word}/{tag} ")).trim_end().into(),
         Format::Vertical => each(|_, word, tag| format!("{word}\t{tag}\n")),
-        Format::Conllu => each(|id, word, tag| format!("{id}\t{word}\t_\t_\t{tag}\t_\t_\t_\t_\t_\n")),
+        Format::Conllu => {
+            each(|id, word, tag| format!("{id}\t{word}\t_\t_\t{tag}\t_\t_\t_\t_\t_\n"))
+        }
         Format::Jsonl => json!({ "text": prose(sentence) }).to_string(),
         other => bail!("no benchmark text is made in the format {other}"),
     };

@@ -13,7 +13,7 @@ use super::{Syntax, Tagged};
 use crate::Span;
 use crate::text::Format;
 use crate::text::framing::Framing;
-use crate::text::record::{Fault, Record, Source, excerpt};
+use crate::text::record::{Fault, Record, Source};
 
 pub(in crate::text) static SYNTAX: Syntax = Syntax {
     extensions: &["jsonl", "ndjson"],
@@ -73,7 +73,8 @@ fn parse(source: &mut Source, start: usize, record: &mut Record) -> Result<usize
     };
     let (value, mut scanned) = (value.get(), source.block);
     let prose = if !value.starts_with('"') {
-        return Err(Fault::new(start, format!("{field:?} is {}, not a string", excerpt(value))));
+        let value: String = value.chars().take(20).collect();
+        return Err(Fault::new(start, format!("{field:?} is {value}, not a string")));
     } else if value.contains('\\') {
         record.unescaped = serde_json::from_str(value).map_err(invalid)?;
         scanned = source.scanner.scan(&record.unescaped);
