@@ -9,6 +9,7 @@ mod gcide;
 mod install;
 mod layers;
 mod model;
+mod random_hmms;
 mod spark;
 mod workspace;
 

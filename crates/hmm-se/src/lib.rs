@@ -16,11 +16,12 @@ mod transitions;
 pub use builder::Builder;
 pub use emissions::{Categorical, Emissions, Estimable, Gaussian, Precomputed, Sampled};
 pub use error::ModelError;
+pub use fearless_simd::Level;
 pub use likelihoods::Scratch;
 pub use markov_core::handwritten::{Row, Stored, Symbols, Syntax};
 pub use markov_core::hmm::{
-    Discrete, Filter, Fit, FitOptions, Frozen, Generative, Hmm, HmmError, Observation, Sequence,
-    Trainable, Worker,
+    BestPath, Discrete, Filter, Fit, FitOptions, Frozen, Generative, Hmm, HmmError, LikelyString,
+    Observation, RankedPath, Sample, Sequence, StatePosteriors, Trainable, Worker,
 };
 pub use markov_core::{Alphabet, Generator, LogProb, StateId, SymbolId, generator};
 pub use nalgebra::{DMatrix, DVector};

@@ -1,42 +1,48 @@
 //! Several sequences of symbols side by side, under a model whose states emit.
 
+use std::ops::{Add, Mul};
+
 use markov_core::SymbolId;
 use markov_core::hmm::Job;
-use markov_core::trellis::{BATCH, Batch};
+use markov_core::trellis::{BATCH, Batch, zip_lanes};
 
 use crate::Transitions;
 use crate::emissions::Table;
-use crate::likelihoods::multiply;
 use crate::steps::{Steps, with_steps};
 
 struct StateBatch<'a, K> {
     steps: K,
-    start: &'a [f64],
-    /// The weights of a [`Table`].
-    emissions: &'a [f64],
+    transitions: &'a Transitions,
+    table: &'a Table,
     sequences: [&'a [SymbolId]; BATCH],
     lengths: [usize; BATCH],
 }
 
 pub(crate) fn run(
     transitions: &Transitions,
-    emissions: &[f64],
+    table: &Table,
     sequences: [&[SymbolId]; BATCH],
     job: &mut Job,
 ) {
-    let (level, start, lengths) =
-        (job.level(), &*transitions.start_weights, sequences.map(<[_]>::len));
+    let (level, lengths) = (job.level(), sequences.map(<[_]>::len));
     with_steps!(level, &transitions.matrix, steps => {
-        job.run_batch(&StateBatch { steps, start, emissions, sequences, lengths })
+        job.run_batch(&StateBatch { steps, transitions, table, sequences, lengths })
     });
 }
 
 impl<K: Steps> StateBatch<'_, K> {
     #[inline(always)]
-    fn emit(&self, column: usize, rows: &mut [f64]) {
+    fn emit(&self, column: usize, rows: &mut [f64], table: &[f64], join: impl Fn(f64, f64) -> f64) {
         let width = self.width();
         for (row, symbols) in rows.chunks_exact_mut(width).zip(&self.sequences) {
-            multiply(row, &self.emissions[Table::row_of(symbols[column]) * width..]);
+            zip_lanes(row, &table[Table::row_of(symbols[column]) * width..], &join);
+        }
+    }
+
+    #[inline(always)]
+    fn start(&self, rows: &mut [f64], start: &[f64]) {
+        for row in rows.chunks_exact_mut(self.width()) {
+            row.copy_from_slice(start);
         }
     }
 }
@@ -55,17 +61,29 @@ impl<K: Steps> Batch for StateBatch<'_, K> {
     #[inline(always)]
     fn forward_step(&self, column: usize, previous: &[f64], next: &mut [f64]) {
         match column {
-            0 => {
-                next.chunks_exact_mut(self.width()).for_each(|row| row.copy_from_slice(self.start))
-            }
+            0 => self.start(next, &self.transitions.start_weights),
             _ => self.steps.forward(previous, next),
         }
-        self.emit(column, next);
+        self.emit(column, next, &self.table.weights, f64::mul);
     }
 
     #[inline(always)]
     fn backward_step(&self, column: usize, next: &mut [f64], previous: &mut [f64]) {
-        self.emit(column, next);
+        self.emit(column, next, &self.table.weights, f64::mul);
         self.steps.backward(next, previous);
+    }
+
+    #[inline(always)]
+    fn best_step(&self, column: usize, previous: &[f64], next: &mut [f64]) {
+        match column {
+            0 => self.start(next, &self.transitions.start_scores),
+            _ => self.steps.best(previous, next),
+        }
+        self.emit(column, next, &self.table.scores, f64::add);
+    }
+
+    #[inline(always)]
+    fn best_source(&self, previous: &[f64], to: usize) -> usize {
+        self.steps.best_source(previous, to)
     }
 }

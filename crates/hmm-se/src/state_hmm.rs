@@ -106,7 +106,7 @@ impl<E: Emissions> Hmm for StateHmm<E> {
             (*symbols, table) = (sequence, emissions.table.as_ref());
         }
         if let Some(table) = table.filter(|_| self.transitions.mixes) {
-            state_batch::run(&self.transitions, &table.weights, symbols, job);
+            state_batch::run(&self.transitions, table, symbols, job);
         }
     }
 }

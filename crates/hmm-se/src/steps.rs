@@ -3,7 +3,7 @@
 use fearless_simd::Simd;
 use markov_core::trellis::{Matrix, Narrow};
 
-/// The steps of a [`Matrix`]. Those that sum take one column, or several end to end.
+/// The steps of a [`Matrix`]. All but the last take one column, or several end to end.
 pub(crate) trait Steps: Copy {
     fn width(self) -> usize;
     fn forward(self, previous: &[f64], next: &mut [f64]);
@@ -111,7 +111,9 @@ impl<S: Simd, const WIDTH: usize> Steps for Unrolled<'_, S, WIDTH> {
 
     #[inline(always)]
     fn best(self, previous: &[f64], next: &mut [f64]) {
-        self.1.best(self.0, previous, next);
+        for (column, next) in next.as_chunks_mut::<WIDTH>().0.iter_mut().enumerate() {
+            self.1.best(self.0, &previous[column * WIDTH..], next);
+        }
     }
 
     #[inline(always)]

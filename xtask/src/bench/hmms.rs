@@ -1,3 +1,194 @@
-pub(super) fn run(_bench: &super::Bench) -> anyhow::Result<()> {
-    anyhow::bail!("not written yet")
+//! HMMs with separate emissions, beside hmmlearn and dynamax.
+
+use std::hint::black_box;
+
+use anyhow::{Context, Result, ensure};
+use hmm_se::prelude::*;
+use hmm_se::{Estimable, FitOptions, StateHmm, SymbolId, generator};
+use rand::RngExt;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::case::Interface;
+use super::report::digits;
+use super::{Bench, Size};
+use crate::random_hmms::{self, Described, describe};
+use crate::workspace::{self, markdown_table};
+
+const OPERATIONS: [&str; 4] = ["forward", "Viterbi", "posteriors", "Baum-Welch"];
+const SYMBOLS: usize = 32;
+const SHORT: usize = 20;
+
+pub(super) fn run(bench: &Bench) -> Result<()> {
+    let mut ratios = Vec::new();
+    // The peers would take three minutes over 100,000 symbols at 256 states.
+    for (states, total) in [(4, 100_000), (16, 100_000), (64, 100_000), (256, 20_000)] {
+        let (model, name) = (random_hmms::categorical(states, SYMBOLS)?, format!("dense {states}"));
+        ratios.extend(beside_peers(bench, &name, &model, &symbols(total), &[total, SHORT])?);
+    }
+    if !ratios.is_empty() {
+        let mean = (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
+        let (cells, least) = (ratios.len(), ratios.iter().copied().fold(f64::INFINITY, f64::min));
+        let summary = format!(
+            "Over the {cells} dense cells, the geometric mean of the ratios is {}× (target 8×) and the least is {}× (target 2×).\n",
+            digits(mean),
+            digits(least)
+        );
+        bench.publish("hmms", "summary", &summary)?;
+    }
+    for (name, spacing, full) in
+        [("diagonal", 1.0, false), ("full", 1.0, true), ("far apart", 60.0, false)]
+    {
+        let model = random_hmms::gaussian(12, 6, spacing, full)?;
+        let points = model.sample(30_000, &mut generator(0)).observations;
+        beside_peers(bench, &format!("Gaussian 12, {name}"), &model, &points, &[300])?;
+    }
+    if bench.wants("arcs") {
+        bench.publish("hmms", "arcs", &time_per_arc(bench)?)?;
+    }
+    growth(bench, "state emissions", &random_hmms::categorical(24, 100)?)?;
+    growth(bench, "transition emissions", &random_hmms::on_transitions(10, 100)?)?;
+    growth(bench, "Gaussian emissions", &random_hmms::gaussian(10, 4, 2.0, true)?)
+}
+
+fn symbols(count: usize) -> Vec<SymbolId> {
+    let mut rng = generator(0);
+    (0..count).map(|_| SymbolId(rng.random_range(0..SYMBOLS as u32))).collect()
+}
+
+/// Times one of the [`OPERATIONS`] on `data` cut into sequences, with a worker that stays warm.
+fn time<M: Trainable>(
+    case: &super::Case,
+    operation: &str,
+    model: &M,
+    data: &[M::Observation],
+    length: usize,
+) -> Result<f64> {
+    let (mut worker, sequences) = (model.worker(), || data.chunks(length * model.dimension()));
+    let measure = case.library(|| {
+        let mut all_possible = true;
+        match operation {
+            "forward" => {
+                worker.score_each(sequences(), |score| all_possible &= black_box(score).is_ok())
+            }
+            "Viterbi" => {
+                worker.viterbi_each(sequences(), |path| all_possible &= black_box(path).is_ok())
+            }
+            "posteriors" => worker
+                .posteriors_each(sequences(), |table| all_possible &= black_box(table).is_ok()),
+            _ => drop(black_box(model.baum_welch_step(sequences(), &FitOptions::default())?)),
+        }
+        ensure!(all_possible, "a sequence was refused");
+        Ok(())
+    })?;
+    Ok(measure.seconds)
+}
+
+/// Gives the ratio to the faster peer for each length and operation.
+fn beside_peers<E: Described + Estimable<Observation: Serialize>>(
+    bench: &Bench,
+    name: &str,
+    model: &StateHmm<E>,
+    data: &[E::Observation],
+    lengths: &[usize],
+) -> Result<Vec<f64>> {
+    let (mut peers, mut ratios) = (Vec::new(), Vec::new());
+    let script = bench.wants(name).then(|| bench.peer_script("hmms.py", &["hmmlearn", "dynamax"]));
+    if let Some(mut script) = script.flatten() {
+        let (mut problem, file) = (describe(model), bench.scratch("problem.json"));
+        (problem["observations"], problem["lengths"]) = (json!(data), json!(lengths));
+        std::fs::write(&file, problem.to_string())?;
+        peers = workspace::json_lines(script.arg(file))?;
+    }
+    for &length in lengths {
+        let count = data.len() / model.dimension() / length;
+        for operation in OPERATIONS {
+            let feature = format!("{name}, {operation}");
+            let Some(case) = bench.case(&feature, Size::Usual, format!("{count} × {length}"))
+            else {
+                continue;
+            };
+            let ours = time(&case, operation, model, data, length)?;
+            let seconds = |line: &Value| line["seconds"].as_f64().unwrap_or(f64::NAN);
+            let lines = peers
+                .iter()
+                .filter(|line| line["length"] == length && line["operation"] == operation);
+            let Some(peer) = lines.min_by(|a, b| seconds(a).total_cmp(&seconds(b))) else {
+                continue;
+            };
+            if let Some(theirs) = peer["log_likelihood"].as_f64() {
+                let scores =
+                    data.chunks(length * model.dimension()).map(|one| Ok(model.score(one)?.ln()));
+                let total = scores.sum::<Result<f64>>()?;
+                ensure!((total / theirs - 1.0).abs() < 1e-9, "{feature}: {total}, not {theirs}");
+            }
+            case.peer(
+                peer["peer"].as_str().context("no name")?,
+                seconds(peer),
+                Interface::Library,
+                2.0,
+            );
+            ratios.push(seconds(peer) / ours);
+        }
+    }
+    Ok(ratios)
+}
+
+/// Whether any number of states, or sparseness, costs more than its arcs.
+fn time_per_arc(bench: &Bench) -> Result<String> {
+    let dense = [3, 4, 8, 16, 17, 24, 45, 48, 64, 100, 128]
+        .map(|states| random_hmms::categorical(states, SYMBOLS));
+    let sparse = [100, 1000, 10_000, 100_000].map(|states| random_hmms::sparse(states, 4));
+    let mut rows =
+        vec![["states", "arcs"].iter().chain(&OPERATIONS).map(|name| name.to_string()).collect()];
+    for model in dense.into_iter().chain(sparse) {
+        let model = model?;
+        let (states, arcs) = (model.states().len(), model.transitions().arcs().len());
+        let (data, mut row) = (
+            symbols((10_000_000 / arcs).clamp(100, 20_000)),
+            vec![states.to_string(), arcs.to_string()],
+        );
+        for operation in OPERATIONS {
+            let case = bench
+                .case(&format!("{arcs} arcs, {operation}"), Size::Tiny, states)
+                .context("left out")?;
+            let step = time(&case, operation, &model, &data, data.len())? * 1e9 / data.len() as f64;
+            row.push(format!("{} ({:.2})", digits(step), step / arcs as f64));
+        }
+        rows.push(row);
+    }
+    Ok(markdown_table(&rows))
+}
+
+/// Each operation on one sequence of three lengths, through the calls that allocate.
+fn growth<M: Trainable + Generative>(bench: &Bench, name: &str, model: &M) -> Result<()> {
+    for (size, length) in [(Size::Tiny, 10), (Size::Usual, 20_000), (Size::Large, 200_000)] {
+        let data = model.sample(length, &mut generator(0)).observations;
+        let options = FitOptions { max_iterations: 3, ..FitOptions::default() };
+        let filter = || {
+            let mut filter = model.filter();
+            data.chunks(model.dimension()).try_for_each(|observation| filter.push(observation))
+        };
+        let calls: [(_, &dyn Fn() -> Result<_, _>); 7] = [
+            ("score", &|| model.score(&data).map(keep)),
+            ("Viterbi", &|| model.viterbi(&data).map(keep)),
+            ("10 best", &|| model.k_best(&data, 10).map(keep)),
+            ("posteriors", &|| model.posteriors(&data).map(keep)),
+            ("filter", &filter),
+            ("fit, 3 steps", &|| model.fit([&data], &options).map(keep)),
+            ("sample", &|| Ok(model.sample(length, &mut generator(0))).map(keep)),
+        ];
+        for (operation, call) in calls {
+            if let Some(case) =
+                bench.case(&format!("{name}: {operation}"), size, format!("{length} steps"))
+            {
+                case.library(|| Ok(call()?))?;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn keep<T>(answer: T) {
+    black_box(answer);
 }

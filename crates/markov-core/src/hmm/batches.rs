@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::job::Task;
 use super::model::silent_columns;
 use super::worker::columns;
-use super::{Hmm, HmmError, Job, Sequence, StatePosteriors, Worker};
+use super::{BestPath, Hmm, HmmError, Job, Sequence, StatePosteriors, Worker};
 use crate::LogProb;
 use crate::trellis::BATCH;
 
@@ -22,10 +22,33 @@ impl<M: Hmm> Worker<'_, M> {
     ) where
         M::Observation: 'a,
     {
-        self.in_batches(sequences, false, |worker, sequence, found| match found {
-            Some((_, log_prob)) => visit(Ok(log_prob)),
-            None => visit(worker.score(sequence)),
-        });
+        self.in_batches(
+            sequences,
+            || Task::Score,
+            |worker, sequence, found| match found {
+                Some((_, log_prob)) => visit(Ok(log_prob)),
+                None => visit(worker.score(sequence)),
+            },
+        );
+    }
+
+    /// Shows `visit` the [`viterbi`](Self::viterbi) path of each sequence, likewise.
+    pub fn viterbi_each<'a>(
+        &mut self,
+        sequences: impl IntoIterator<Item: Into<Sequence<'a, M::Observation>>>,
+        mut visit: impl FnMut(Result<BestPath, HmmError>),
+    ) where
+        M::Observation: 'a,
+    {
+        self.in_batches(
+            sequences,
+            || Task::Viterbi,
+            |worker, sequence, found| {
+                let Some((place, log_prob)) = found else { return visit(worker.viterbi(sequence)) };
+                let path = worker.room.tools.batch.path(place, length(worker.model, sequence));
+                visit(Ok(BestPath { states: bytemuck::cast_slice(path).into(), log_prob }));
+            },
+        );
     }
 
     /// Shows `visit` the [`posteriors`](Self::posteriors) of each sequence, likewise.
@@ -37,28 +60,33 @@ impl<M: Hmm> Worker<'_, M> {
         M::Observation: 'a,
     {
         let (model, states) = (self.model, self.model.states().len());
-        self.in_batches(sequences, true, |worker, sequence, found| {
-            let Some((place, log_prob)) = found else { return visit(worker.posteriors(sequence)) };
-            let columns = sequence.observations.len() / model.dimension() + silent_columns(model);
-            let (table, stride) = worker.room.tools.batch.posteriors(place, columns);
-            visit(Ok(StatePosteriors { log_prob, table: table.into(), stride, states }));
-        });
+        self.in_batches(
+            sequences,
+            || Task::Posteriors,
+            |worker, sequence, found| {
+                let Some((place, log_prob)) = found else {
+                    return visit(worker.posteriors(sequence));
+                };
+                let (table, stride) =
+                    worker.room.tools.batch.posteriors(place, length(model, sequence));
+                visit(Ok(StatePosteriors { log_prob, table: table.into(), stride, states }));
+            },
+        );
     }
 
     /// Gives `answer` each sequence, with its place in a batch and its score if a batch took it.
     fn in_batches<'a>(
         &mut self,
         sequences: impl IntoIterator<Item: Into<Sequence<'a, M::Observation>>>,
-        with_posteriors: bool,
+        task: impl Fn() -> Task<'static>,
         mut answer: impl FnMut(&mut Self, Sequence<'a, M::Observation>, Option<(usize, LogProb)>),
     ) where
         M::Observation: 'a,
     {
         let (model, mut sequences) = (self.model, sequences.into_iter().map(Into::into).fuse());
-        let most = if with_posteriors {
-            MAX_STORED_CELLS / model.states().len().max(1)
-        } else {
-            usize::MAX
+        let most = match task() {
+            Task::Score => usize::MAX,
+            _ => MAX_STORED_CELLS / model.states().len().max(1),
         };
         loop {
             let group: [Option<Sequence<_>>; BATCH] = std::array::from_fn(|_| sequences.next());
@@ -74,13 +102,12 @@ impl<M: Hmm> Worker<'_, M> {
                 group.map(|sequence| sequence.filter(suits).map_or(&[][..], |s| s.observations));
             let mut order: [usize; BATCH] = std::array::from_fn(|index| index);
             order.sort_unstable_by_key(|&index| (Reverse(taken[index].len()), index));
-            let task = if with_posteriors { Task::Posteriors } else { Task::Score };
             let (tools, mut found) = (&mut self.room.tools, [None; BATCH]);
             tools.batch.totals = [None; BATCH];
             if !taken[order[1]].is_empty() {
                 model.run_batch(
                     &order.map(|index| taken[index]),
-                    &mut Job { task, pins: &[], tools },
+                    &mut Job { task: task(), pins: &[], tools },
                 );
             }
             for (place, index) in order.into_iter().enumerate() {
@@ -92,4 +119,8 @@ impl<M: Hmm> Worker<'_, M> {
             }
         }
     }
+}
+
+fn length<M: Hmm>(model: &M, sequence: Sequence<M::Observation>) -> usize {
+    sequence.observations.len() / model.dimension() + silent_columns(model)
 }

@@ -4,7 +4,7 @@ use fearless_simd::Level;
 
 use super::pinned::Pinned;
 use crate::StateId;
-use crate::trellis::{Batch, BatchSummer, Belief, DeadEnd, Decoder, Flow, Summer, Trellis};
+use crate::trellis::{Batch, BatchRunner, Belief, DeadEnd, Decoder, Flow, Summer, Trellis};
 
 /// What a [`Job`] returns, for the form to pass back: the logarithm of a probability.
 pub type Outcome = Result<f64, DeadEnd>;
@@ -24,7 +24,7 @@ pub(super) struct Tools {
     pub(super) level: Level,
     pub(super) decoder: Decoder<f64>,
     pub(super) summer: Summer<f64>,
-    pub(super) batch: BatchSummer,
+    pub(super) batch: BatchRunner,
 }
 
 impl Tools {
@@ -94,7 +94,10 @@ impl Job<'_> {
     /// For [`Hmm::run_batch`](super::Hmm::run_batch): answers the question for each sequence.
     #[inline(always)]
     pub fn run_batch(&mut self, batch: &impl Batch) {
-        self.tools.batch.run(batch, matches!(self.task, Task::Posteriors));
+        match self.task {
+            Task::Viterbi => self.tools.batch.viterbi(batch),
+            _ => self.tools.batch.sum(batch, matches!(self.task, Task::Posteriors)),
+        }
     }
 
     /// For [`Trainable::count`](super::Trainable::count): shows `visit` the expected use of each

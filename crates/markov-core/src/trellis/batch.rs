@@ -1,8 +1,9 @@
-//! Sums for several sequences at once, so that a step of a dense model is one matrix product.
+//! Several sequences at once, so that a step of a dense model is one matrix product.
 
 use super::Underflow;
 use super::buffer::Buffer;
 use super::scaled::{Bound, Scale, smooth};
+use super::score::first_best;
 
 /// The most sequences in a [`Batch`].
 pub const BATCH: usize = 12;
@@ -24,23 +25,31 @@ pub trait Batch {
 
     /// The step back out of `column`, which is not 0.
     fn backward_step(&self, column: usize, next: &mut [f64], previous: &mut [f64]);
+
+    /// The best step into `column`, with no offset.
+    fn best_step(&self, column: usize, previous: &[f64], next: &mut [f64]);
+
+    /// The best source of a state, from one sequence's column.
+    fn best_source(&self, previous: &[f64], to: usize) -> usize;
 }
 
 /// Runs batches, and keeps their answers.
 #[derive(Debug, Default)]
-pub(crate) struct BatchSummer {
+pub(crate) struct BatchRunner {
     /// For each column, a row for each sequence. Scores alone need only the last two columns.
     table: Buffer,
     factors: Vec<[f64; BATCH]>,
     backward: Buffer,
     width: usize,
+    /// The best paths, each with room for the longest.
+    paths: Vec<u32>,
     /// Each sequence's total, unless the batch could not tell it.
     pub(crate) totals: [Option<f64>; BATCH],
 }
 
-impl BatchSummer {
+impl BatchRunner {
     #[inline(always)]
-    pub(crate) fn run(&mut self, batch: &impl Batch, with_posteriors: bool) {
+    pub(crate) fn sum(&mut self, batch: &impl Batch, with_posteriors: bool) {
         let (lengths, width) = (batch.lengths(), batch.width());
         let (columns, mut scales) = (lengths[0], [Scale::default(); BATCH]);
         let (layer, layers) = (BATCH * width, if with_posteriors { columns + 1 } else { 2 });
@@ -92,6 +101,42 @@ impl BatchSummer {
             (next, previous) = (previous, next);
         }
         self.width = width;
+    }
+
+    #[inline(always)]
+    pub(crate) fn viterbi(&mut self, batch: &impl Batch) {
+        let (lengths, width) = (batch.lengths(), batch.width());
+        let (columns, layer) = (lengths[0], BATCH * width);
+        let (table, mut active) = (self.table.first::<f64>((columns + 1) * layer), lengths.len());
+        for column in 0..columns {
+            while lengths[active - 1] <= column {
+                active -= 1;
+            }
+            let (previous, next) = table[column * layer..].split_at_mut(layer);
+            batch.best_step(column, &previous[..active * width], &mut next[..active * width]);
+        }
+        self.paths.resize(BATCH * columns, 0);
+        let mut states = [0; BATCH];
+        // The traces go side by side too, so that none waits for its own last step.
+        for column in (0..columns).rev() {
+            let rows = table[(column + 1) * layer..].chunks_exact(width).zip(lengths);
+            for (index, (scores, &length)) in rows.take_while(|row| *row.1 > column).enumerate() {
+                if column + 1 < length {
+                    states[index] = batch.best_source(scores, states[index]);
+                } else {
+                    states[index] = first_best(scores);
+                    self.totals[index] =
+                        Some(scores[states[index]]).filter(|score| score.is_finite());
+                }
+                self.paths[index * columns + column] = states[index] as u32;
+            }
+        }
+    }
+
+    /// The best path of one sequence of `columns` columns.
+    #[inline]
+    pub(crate) fn path(&self, index: usize, columns: usize) -> &[u32] {
+        &self.paths[index * (self.paths.len() / BATCH)..][..columns]
     }
 
     /// The posteriors of one sequence of `columns` columns, and how far apart its rows start.

@@ -4,7 +4,7 @@ use fearless_simd::Level;
 use fearless_simd::prelude::*;
 
 use super::Real;
-use super::kernels::{self, Max, Sum};
+use super::kernels::{self, Max, Semiring, Sum};
 use crate::model_file::Array;
 
 /// A square matrix of weights or scores, with each row padded to whole vectors.
@@ -89,9 +89,14 @@ impl<'a, F: Real> DenseView<'a, F> {
     /// because each part of the matrix is loaded once for several of them.
     #[inline(always)]
     pub fn sum_products<S: Simd>(self, simd: S, previous: &[F], next: &mut [F]) {
+        self.products::<S, Sum>(simd, previous, next);
+    }
+
+    #[inline(always)]
+    pub(super) fn products<S: Simd, R: Semiring>(self, simd: S, previous: &[F], next: &mut [F]) {
         let stride = Dense::<F>::stride(self.states);
         let matrix = &self.cells[..self.states * stride];
-        kernels::matrix_product::<S, F, false>(simd, stride, previous, matrix, next);
+        kernels::matrix_product::<S, F, R, false>(simd, stride, previous, matrix, next);
     }
 
     /// Narrow columns are taken whole, so that a constant length makes a constant loop.
@@ -111,7 +116,7 @@ pub fn add_outer_products<S: Simd, F: Real>(
     after: &[F],
     sums: &mut [F],
 ) {
-    kernels::matrix_product::<S, F, true>(simd, stride, before, after, sums);
+    kernels::matrix_product::<S, F, Sum, true>(simd, stride, before, after, sums);
 }
 
 /// The first place at which `a + b` is highest, for padded columns of scores.

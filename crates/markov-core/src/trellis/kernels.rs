@@ -14,6 +14,8 @@ const BLOCK_ROWS: usize = 6;
 
 /// How a step joins weights along a path and across paths.
 pub(super) trait Semiring {
+    /// The total of no paths.
+    fn nothing<F: Real>() -> F;
     fn along<S: Simd, V: SimdFloat<S>>(a: V, b: V) -> V;
     fn across<S: Simd, V: SimdFloat<S>>(a: V, b: V) -> V;
 
@@ -27,6 +29,11 @@ pub(super) struct Sum;
 pub(super) struct Max;
 
 impl Semiring for Sum {
+    #[inline(always)]
+    fn nothing<F: Real>() -> F {
+        F::ZERO
+    }
+
     #[inline(always)]
     fn along<S: Simd, V: SimdFloat<S>>(a: V, b: V) -> V {
         a * b
@@ -44,6 +51,11 @@ impl Semiring for Sum {
 }
 
 impl Semiring for Max {
+    #[inline(always)]
+    fn nothing<F: Real>() -> F {
+        F::IMPOSSIBLE
+    }
+
     #[inline(always)]
     fn along<S: Simd, V: SimdFloat<S>>(a: V, b: V) -> V {
         a + b
@@ -133,7 +145,7 @@ pub(super) fn row_block<
 
 /// `out = left × right`, or under `OUTER`, `out += leftᵀ × right`. All rows are `stride` long.
 #[inline(always)]
-pub(super) fn matrix_product<S: Simd, F: Real, const OUTER: bool>(
+pub(super) fn matrix_product<S: Simd, F: Real, R: Semiring, const OUTER: bool>(
     simd: S,
     stride: usize,
     left: &[F],
@@ -143,15 +155,15 @@ pub(super) fn matrix_product<S: Simd, F: Real, const OUTER: bool>(
     let (lanes, mut at) = (F::Native::<S>::LEN, 0);
     let product = Product::<F, OUTER> { stride, left, right };
     if stride < lanes {
-        product.panel::<S, F::Half<S>, 1>(simd, out, 0);
+        product.panel::<S, F::Half<S>, R, 1>(simd, out, 0);
         return;
     }
     let many_registers = lanes * size_of::<F>() == 64 || cfg!(target_arch = "aarch64");
     while at < stride {
         at += match (stride - at) / lanes {
-            1 => product.panel::<S, F::Native<S>, 1>(simd, out, at),
-            4.. if many_registers => product.panel::<S, F::Native<S>, 4>(simd, out, at),
-            _ => product.panel::<S, F::Native<S>, 2>(simd, out, at),
+            1 => product.panel::<S, F::Native<S>, R, 1>(simd, out, at),
+            4.. if many_registers => product.panel::<S, F::Native<S>, R, 4>(simd, out, at),
+            _ => product.panel::<S, F::Native<S>, R, 2>(simd, out, at),
         };
     }
 }
@@ -165,7 +177,7 @@ struct Product<'a, F, const OUTER: bool> {
 impl<F: Real, const OUTER: bool> Product<'_, F, OUTER> {
     /// `WIDE` vectors of every row, from `at`; returns how many numbers that is.
     #[inline(always)]
-    fn panel<S: Simd, V: SimdFloat<S, Element = F>, const WIDE: usize>(
+    fn panel<S: Simd, V: SimdFloat<S, Element = F>, R: Semiring, const WIDE: usize>(
         &self,
         simd: S,
         out: &mut [F],
@@ -174,18 +186,24 @@ impl<F: Real, const OUTER: bool> Product<'_, F, OUTER> {
         let mut row = 0;
         while row * self.stride < out.len() {
             row += if (row + BLOCK_ROWS) * self.stride <= out.len() {
-                self.block::<S, V, WIDE, BLOCK_ROWS>(simd, out, row, at)
+                self.block::<S, V, R, WIDE, BLOCK_ROWS>(simd, out, row, at)
             } else if (row + 2) * self.stride <= out.len() {
-                self.block::<S, V, WIDE, 2>(simd, out, row, at)
+                self.block::<S, V, R, WIDE, 2>(simd, out, row, at)
             } else {
-                self.block::<S, V, WIDE, 1>(simd, out, row, at)
+                self.block::<S, V, R, WIDE, 1>(simd, out, row, at)
             };
         }
         WIDE * V::LEN
     }
 
     #[inline(always)]
-    fn block<S: Simd, V: SimdFloat<S, Element = F>, const WIDE: usize, const ROWS: usize>(
+    fn block<
+        S: Simd,
+        V: SimdFloat<S, Element = F>,
+        R: Semiring,
+        const WIDE: usize,
+        const ROWS: usize,
+    >(
         &self,
         simd: S,
         out: &mut [F],
@@ -193,7 +211,7 @@ impl<F: Real, const OUTER: bool> Product<'_, F, OUTER> {
         at: usize,
     ) -> usize {
         let Self { stride, mut left, mut right } = *self;
-        let zero = V::splat(simd, F::ZERO);
+        let zero = V::splat(simd, R::nothing::<F>());
         let (mut sums, mut rows) = ([[zero; WIDE]; ROWS], [left; ROWS]);
         for row in 0..ROWS {
             if OUTER {
@@ -214,7 +232,8 @@ impl<F: Real, const OUTER: bool> Product<'_, F, OUTER> {
                 let factor =
                     if OUTER { left[..stride][first..][..ROWS][row] } else { rows[row][depth] };
                 for vector in 0..WIDE {
-                    sums[row][vector] = vectors[vector].mul_add(factor, sums[row][vector]);
+                    sums[row][vector] =
+                        R::gather(V::splat(simd, factor), vectors[vector], sums[row][vector]);
                 }
             }
             (left, depth) = (if OUTER { &left[stride..] } else { left }, depth + 1);

@@ -2,6 +2,7 @@
 
 use fearless_simd::{Level, Simd, dispatch};
 
+use super::kernels::Max;
 use super::{Dense, Narrow, add_outer_products, best_sum};
 
 /// A matrix is also kept dense if one cell in this many has an arc: a vector loop over all cells
@@ -109,7 +110,7 @@ impl Matrix {
         self.step(simd.level(), BACKWARD, next, previous);
     }
 
-    /// Sets `next[to]` to the best `previous[from] + score`, for one column.
+    /// Sets `next[to]` to the best `previous[from] + score`, likewise.
     #[inline]
     pub fn best(&self, simd: impl Simd, previous: &[f64], next: &mut [f64]) {
         self.step(simd.level(), BEST, previous, next);
@@ -181,6 +182,9 @@ impl Matrix {
         };
         let matrix = dense[kind].view();
         match kind {
+            BEST if output.len() > width => {
+                dispatch!(level, simd => matrix.products::<_, Max>(simd, input, output));
+            }
             BEST => dispatch!(level, simd => matrix.max_sum(simd, input, output)),
             _ if output.len() > width => {
                 dispatch!(level, simd => matrix.sum_products(simd, input, output));

@@ -53,7 +53,7 @@ mod score;
 mod steps;
 mod viterbi;
 
-pub(crate) use batch::BatchSummer;
+pub(crate) use batch::BatchRunner;
 pub use batch::{BATCH, Batch};
 pub(crate) use belief::Belief;
 pub use buffer::zip_lanes;

@@ -95,10 +95,11 @@ impl Scale {
 /// step back, given the factor by which the column was rescaled.
 #[inline(always)]
 pub(super) fn smooth<F: Real>(forward: &mut [F], backward: &mut [F], factor: F) {
-    // The future of a state that was never reached has no bound, and could overflow.
-    zip_lanes(backward, forward, |future, past| if past > F::ZERO { future } else { F::ZERO });
     zip_lanes(forward, backward, |past, future| past * future);
-    if factor != F::ONE {
-        backward.iter_mut().for_each(|future| *future *= factor);
-    }
+    // The future of a state that was never reached has no bound, and could overflow.
+    zip_lanes(
+        backward,
+        forward,
+        |future, share| if share > F::ZERO { future * factor } else { F::ZERO },
+    );
 }

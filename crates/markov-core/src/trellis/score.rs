@@ -125,7 +125,7 @@ macro_rules! real {
             #[inline(always)]
             fn peak_exponent(weights: &[Self]) -> i32 {
                 // Weights order as their bits do, and an integer maximum is vectorised.
-                let mut peak = 0;
+                let mut peak = <$bits>::MIN;
                 for weight in weights {
                     peak = peak.max(weight.to_bits() as $bits);
                 }

@@ -1,0 +1,8 @@
+//! Both forms against enumeration, known answers and their own laws.
+
+mod enumeration;
+mod estimation;
+mod files;
+mod known;
+mod support;
+mod underflow;
