@@ -41,7 +41,11 @@ fn the_bound_holds_against_the_surfers_own_chain() {
         let exact: Vec<_> = stationary(&walk(len, moves)).collect();
         let graph = Graph::new(links(len, edges)).unwrap();
         for tolerance in [1e-2, 1e-10] {
-            let options = RankOptions { damping, tolerance, ..teleporting(teleport.clone()) };
+            let options = RankOptions {
+                damping,
+                tolerance: Some(tolerance),
+                ..teleporting(teleport.clone())
+            };
             let ranking = graph.pagerank(&options).unwrap();
             let error: f64 = ranking.ranks.iter().zip(&exact).map(|(a, b)| (a - b).abs()).sum();
             assert!(
@@ -66,7 +70,7 @@ fn running_out_of_iterations_is_an_error() {
 fn threads_do_not_change_the_ranks() {
     let len = 140_000;
     let graph = Graph::new(links(len, (0..len).map(|at| (at, at * 7 % len / 2, 1.0)))).unwrap();
-    let options = RankOptions { tolerance: 0.5, ..RankOptions::default() };
+    let options = RankOptions { tolerance: Some(0.5), ..RankOptions::default() };
     let [one, three] = [1, 3].map(|threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         pool.install(|| graph.pagerank(&options).unwrap())

@@ -1,1 +1,114 @@
-//! `tagger-cli chain`.
+//! `chain`.
+
+use insta::assert_snapshot;
+use serde_json::{Value, json};
+
+use crate::support::Sandbox;
+
+#[track_caller]
+fn assert_near(found: &Value, expected: f64) {
+    assert!((found.as_f64().unwrap() / expected - 1.0).abs() < 1e-9, "{found} is not {expected}");
+}
+
+/// Each command with all that it shows.
+fn transcript(runs: &[(&str, &str)]) -> String {
+    let sandbox = Sandbox::new();
+    let run = |&(command, input): &(&str, &str)| {
+        format!("$ chain {command}\n{}", sandbox.check(&format!("chain {command}"), input))
+    };
+    runs.iter().map(run).collect()
+}
+
+#[test]
+fn the_dna_chain() {
+    let seen = transcript(&[
+        ("prob fixtures/dna.toml T A C", ""),
+        ("prob fixtures/dna.toml --letters", "TAC\n\nAT\n"),
+        ("prob fixtures/dna.csv T A C --given-first", ""),
+        ("prob fixtures/dna.toml A --json", ""),
+        ("step fixtures/dna.csv --start T --steps 2", ""),
+        ("enumerate fixtures/dna.toml --length 3 --top 3", ""),
+        ("stationary fixtures/dna.csv", ""),
+        ("sample fixtures/dna.toml --length 30 --letters --count 2 --seed 7", ""),
+        ("sample fixtures/dna.toml --length 3 --json", ""),
+        ("analyze fixtures/dna.toml", ""),
+        ("draw fixtures/dna.toml --min-prob 0.35 --format mermaid", ""),
+    ]);
+    assert_snapshot!(seen);
+}
+
+#[test]
+fn a_report_on_absorption() {
+    let seen = transcript(&[
+        ("analyze fixtures/ruin.toml --target rich --target broke --rows 3", ""),
+        ("stationary fixtures/ruin.toml", ""),
+    ]);
+    assert_snapshot!(seen);
+}
+
+#[test]
+fn fitting() {
+    let seen = transcript(&[
+        ("fit", "a b end\na end\n"),
+        ("fit -o ends.toml", "a b end\na end\n"),
+        ("stationary ends.toml --json", ""),
+        ("fit --order 2", "a b a b b\nb b a\nb\n"),
+        ("fit --order 2 --pseudo-count 1 -o two.chain", ">one\naac\nA\n>two\nAAA\n"),
+        ("enumerate two.chain --length 2", ""),
+        ("prob two.chain --letters AAC", ""),
+        ("sample two.chain --letters --length 10", ""),
+    ]);
+    assert_snapshot!(seen);
+}
+
+#[test]
+fn faults() {
+    let seen = transcript(&[
+        ("prob fixtures/dna.toml T U", ""),
+        ("prob fixtures/dna.toml", "T A\nT U\n"),
+        ("stationary -", ",a,b\na,0.9,0.5\nb,0.1,0.5\n"),
+        ("stationary -", "0.5,0.25,0.25\n0.5,0.25,0.25\n"),
+        ("stationary -", "kind = 'chain'\nstart.x = 1\ntransitions.a.a = 1\n"),
+        ("rank fixtures/links.tsv --max-iterations 2", ""),
+        ("rank fixtures/links.tsv --teleport-to nowhere", ""),
+        ("rank fixtures/links.tsv --damping 1", ""),
+        ("enumerate fixtures/dna.toml --length 99999999999", ""),
+        ("fit", "\n"),
+        ("fit --order 3", "a b\n"),
+    ]);
+    assert_snapshot!(seen);
+}
+
+#[test]
+fn tiny_rates_reach_the_json() {
+    let sandbox = Sandbox::new();
+    let answer = sandbox.json("chain stationary fixtures/tiny-rates.toml", "");
+    assert_near(&answer["distributions"][0]["a"], 2.0 / 3.0);
+    let report = sandbox.json("chain analyze fixtures/tiny-exits.toml", "");
+    assert_eq!(report["classes"][0], json!({ "states": ["s"], "closed": false, "period": 1 }));
+    assert_near(&report["classes"][2]["absorption"]["s"], 0.75);
+    assert_near(&report["absorption_times"]["s"], 2.5e19);
+}
+
+#[test]
+fn a_dangling_page_ranks_first() {
+    let sandbox = Sandbox::new();
+    let lines = sandbox.ok("chain rank fixtures/dangling.tsv", "");
+    let ranks: Vec<_> = lines.lines().filter_map(|line| line.split_once('\t')).collect();
+    let [("v", first), ("u", second)] = ranks[..] else { panic!("{lines}") };
+    assert_near(&first.parse().unwrap(), 37.0 / 57.0);
+    assert_near(&second.parse().unwrap(), 20.0 / 57.0);
+
+    sandbox.write("only-v.csv", "node;weight\nu;0\nv;2,5\n");
+    for teleport in ["--teleport only-v.csv", "--teleport-to v"] {
+        assert_eq!(sandbox.ok(&format!("chain rank {teleport}"), "u v"), "v\t1.0\nu\t0.0\n");
+    }
+    let both_ways = sandbox.json("chain rank --undirected --top 1", "u v");
+    assert_near(&both_ways["ranks"][0]["rank"], 0.5);
+}
+
+#[test]
+fn the_first_binary_format_still_opens() {
+    let answer = Sandbox::new().json("chain prob fixtures/released/chain-1.bin a b end", "");
+    assert_near(&answer["prob"], 0.5);
+}

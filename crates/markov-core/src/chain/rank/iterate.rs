@@ -28,7 +28,7 @@ impl Graph {
     /// An option is out of its range, or the error is still over the tolerance after the most
     /// iterations.
     pub fn pagerank(&self, options: &RankOptions) -> Result<Ranking, ChainError> {
-        let (damping, tolerance) = (options.damping, options.tolerance);
+        let (damping, tolerance) = (options.damping, options.tolerance());
         let damping_fits = (0.0..1.0).contains(&damping);
         ChainError::check_setting(damping_fits, "the damping", "from 0 to below 1", damping)?;
         let (reachable, range) =
@@ -58,8 +58,10 @@ impl Graph {
         incoming: &Lists<Link>,
         inflow: impl Fn(&Link, &[f64]) -> f64 + Sync,
         teleport: &[f64],
-        &RankOptions { damping, tolerance, max_iterations, .. }: &RankOptions,
+        options: &RankOptions,
     ) -> Result<Ranking, ChainError> {
+        let (&RankOptions { damping, max_iterations, .. }, tolerance) =
+            (options, options.tolerance());
         let (mut ranks, linking) = (teleport.to_vec(), self.scales.len());
         let mut sent: Vec<_> = ranks.iter().zip(&self.scales).map(|(x, scale)| x * scale).collect();
         let masses = |ranks: &[f64]| {

@@ -14,15 +14,21 @@ pub struct RankOptions {
     pub damping: f64,
     /// Where the surfer teleports to, also from a node with no links; `None` for anywhere alike.
     pub teleport: Option<Distribution>,
-    /// The most that the errors of all the ranks may add up to.
-    pub tolerance: f64,
+    /// The most that the errors of all the ranks may add up to; `None` for 1e-12 / (1 - damping).
+    pub tolerance: Option<f64>,
     /// The number of sweeps after which to give up.
     pub max_iterations: usize,
 }
 
 impl Default for RankOptions {
     fn default() -> Self {
-        Self { damping: 0.85, teleport: None, tolerance: 1e-10, max_iterations: 100_000 }
+        Self { damping: 0.85, teleport: None, tolerance: None, max_iterations: 100_000 }
+    }
+}
+
+impl RankOptions {
+    fn tolerance(&self) -> f64 {
+        self.tolerance.unwrap_or(1e-12 / (1.0 - self.damping))
     }
 }
 

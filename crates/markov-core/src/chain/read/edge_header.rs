@@ -70,8 +70,9 @@ pub(super) fn is_named(table: &Table) -> bool {
     (0..sample.len().min(4)).any(is_header)
 }
 
-/// Skips any titles and header. `header` says whether there is one, if the user knows.
-pub(super) fn skip(table: &mut Table, header: Option<bool>) -> Result<Columns, FileError> {
+/// How many rows are titles or a header, and the columns. `header` says whether there is one, if
+/// the user knows.
+pub(super) fn find(table: &Table, header: Option<bool>) -> Result<(usize, Columns), FileError> {
     let (sample, width) = (&table.sample, usual_width(&table.sample));
     let (mut first, mut columns) = (0, None);
     while let ([row, rest @ ..], None, None | Some(true)) = (&sample[first..], columns, header) {
@@ -82,6 +83,8 @@ pub(super) fn skip(table: &mut Table, header: Option<bool>) -> Result<Columns, F
             break;
         } else if named.is_some() {
             columns = named;
+        } else if width == 2 && row.cells.iter().any(|cell| cell.eq_ignore_ascii_case("weight")) {
+            return Err(table.error(Some(row.line), "the header lacks a source or a target"));
         } else if is_unlike(row, rest, width) {
             table.note_title(row);
         } else {
@@ -95,8 +98,7 @@ pub(super) fn skip(table: &mut Table, header: Option<bool>) -> Result<Columns, F
     if columns.width == 3 && !columns.ends.contains(&2) && is_numeric(row, 2) {
         columns.weight = Some(2);
     }
-    table.skip(first);
-    Ok(columns)
+    Ok((first, columns))
 }
 
 fn usual_width(sample: &[Row]) -> usize {

@@ -27,7 +27,9 @@ struct Parsed {
 }
 
 pub(super) fn read(mut table: Table, options: &ReadOptions) -> Result<Links, FileError> {
-    let (columns, dialect) = (edge_header::skip(&mut table, options.header)?, table.dialect);
+    let (first, columns) = edge_header::find(&table, options.header)?;
+    let (dialect, has_header) = (table.dialect, first > 0);
+    table.skip(first);
     let mut collector = Collector::default();
     map_in_order(
         rayon::current_num_threads(),
@@ -43,10 +45,24 @@ pub(super) fn read(mut table: Table, options: &ReadOptions) -> Result<Links, Fil
             Ok(())
         },
     )?;
+    if options.header.is_none() && !has_header && may_start_with_header(&collector.links) {
+        let advice = "taken as a link; pass --header if it is a header, or else --no-header";
+        tracing::warn!("{}", table.error(table.sample.first().map(|row| row.line), advice));
+    }
     if options.undirected {
         collector.links.add_reverses();
     }
     Ok(collector.links)
+}
+
+/// Whether the first of several links has no weight, and joins two words that no other link has.
+fn may_start_with_header(links: &Links) -> bool {
+    let is_word = |name: &str| name.len() > 2 && !name.contains(|letter: char| letter.is_numeric());
+    let others = links.ends.get(1..).unwrap_or_default();
+    others.len() > 1
+        && links.weights.is_empty()
+        && links.nodes.names().take(2).all(is_word)
+        && others.as_flattened().iter().all(|&node| node > 1)
 }
 
 struct Parser {
@@ -115,9 +131,7 @@ impl Parser {
             cells = Some(by_blanks.split(line))
                 .filter(|cells| self.dialect.separator == b'\t' && fits(cells))
                 .filter(|cells| found == cells.len() || !line.trim_end_matches(' ').contains('\t'))
-                .ok_or_else(|| {
-                    format!("expected {expected}, but the line's cells number {found}")
-                })?;
+                .ok_or_else(|| format!("expected {expected}; the line has {found} cell(s)"))?;
         }
         parsed.weights.extend(weight.map(|at| self.dialect.weight(&cells[at])).transpose()?);
         for end in ends {

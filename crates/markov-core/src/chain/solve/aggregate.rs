@@ -66,8 +66,12 @@ fn cycle(merges: &[Merge], sources: &Lists<u32>, rates: &[f64], out: &[f64], sha
     merge.sources.items.iter().zip(&between).for_each(|(&at, flow)| outflow[at as usize] += flow);
     let mut factors = vec![1.0; merge.sources.len()];
     // A level that costs much less than this one is worth more visits.
-    for _ in 0..(rates.len() * 2 / 3 / between.len().max(1)).clamp(1, 3) {
-        cycle(coarser, &merge.sources, &between, &outflow, &mut factors);
+    let visits = (rates.len() * 2 / 3 / between.len().max(1)).clamp(1, 3);
+    (0..visits).for_each(|_| cycle(coarser, &merge.sources, &between, &outflow, &mut factors));
+    // Steps between aggregates make a smooth error look stiffer than it is, so the factors fall
+    // short. Their power 1.5 makes up for that, once the levels below are well solved.
+    if visits > 1 {
+        factors.iter_mut().for_each(|factor| *factor *= factor.clamp(0.25, 4.0).sqrt());
     }
     for (share, &aggregate) in shares.iter_mut().zip(&merge.aggregate_of) {
         *share *= factors[aggregate as usize];

@@ -9,13 +9,16 @@ use crate::chain::rows::Lists;
 /// A part this small is not cut further.
 const LEAF_STATES: usize = 12;
 
+/// Lopsided cuts are made only until the searches have reached each state this often on average.
+const MAX_VISITS: usize = 24;
+
 /// The mark of a state that has its place in the order.
 const PLACED: u32 = u32::MAX;
 
 /// Groups of states, to be eliminated in this order, or `None` if the graph has no small cuts.
 /// `last` is made the last state of all.
 pub(super) fn dissect(neighbours: &Lists<u32>, last: Option<u32>) -> Option<Lists<u32>> {
-    let mut search = Search { neighbours, marks: vec![0; neighbours.len()], mark: 0 };
+    let mut search = Search { neighbours, marks: vec![0; neighbours.len()], mark: 0, visits: 0 };
     let mut groups = search.peel(last);
 
     // A hub is next to everything, so no cut would be small with it in the graph.
@@ -48,6 +51,8 @@ struct Search<'a> {
     /// For each state, `PLACED` or the mark of the last search that reached it.
     marks: Vec<u32>,
     mark: u32,
+    /// The states that all searches have reached.
+    visits: usize,
 }
 
 impl Search<'_> {
@@ -104,17 +109,25 @@ impl Search<'_> {
             }
             level = level.end..levels.items.len();
         }
+        self.visits += levels.items.len();
         levels
     }
 
-    /// The level that is smallest for the sizes of the two sides, less its states that touch
+    /// The central level that is smallest for the sizes of the two sides, less its states that touch
     /// only the near side.
     fn best_cut(&mut self, levels: &Lists<u32>) -> Option<Vec<u32>> {
         let cost = |level: usize| {
             let Range { start, end } = levels.range(level);
             (end - start) as f64 / (start as f64 * (levels.items.len() - end) as f64)
         };
-        let best = (1..levels.len() - 1).min_by(|&a, &b| cost(a).total_cmp(&cost(b)))?;
+        // Shaving off a few states at a time would take a search for each shaving.
+        let (size, inner) = (levels.items.len(), 1..levels.len() - 1);
+        let is_central = |&level: &usize| {
+            levels.range(level).end > size / 6 && levels.range(level).start < size - size / 6
+        };
+        let central = inner.clone().filter(is_central).min_by(|&a, &b| cost(a).total_cmp(&cost(b)));
+        let best =
+            central.or(inner.last().filter(|_| self.visits < MAX_VISITS * self.marks.len()))?;
         self.mark += 1;
         levels.get(best + 1).iter().for_each(|&state| self.marks[state as usize] = self.mark);
         let is_beyond = |next: &u32| self.marks[*next as usize] == self.mark;

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use markov_core::chain::{Chain, Counts, Estimate, Fasta};
 use markov_core::handwritten::Stored;
 use markov_core::io::{Input, composed, extension};
@@ -75,6 +75,7 @@ impl Args {
                 }
                 Ok(())
             })?;
+            ensure!(!counts.states().is_empty(), "the input holds no sequence");
             let chain = counts.fit(self.pseudo_count);
             (counts, chain?)
         } else {

@@ -31,9 +31,9 @@ pub(super) struct Args {
     /// Teleport only to this node; may be repeated
     #[arg(long, value_name = "NODE")]
     teleport_to: Vec<String>,
-    /// The most that the errors of all the ranks may add up to
-    #[arg(long, value_name = "L1", default_value_t = RankOptions::default().tolerance)]
-    tolerance: f64,
+    /// The most that the errors of all the ranks may add up to [default: 1e-12 / (1 - damping)]
+    #[arg(long, value_name = "L1")]
+    tolerance: Option<f64>,
     /// Fail if the tolerance is not met after this many sweeps
     #[arg(long, value_name = "N", default_value_t = RankOptions::default().max_iterations)]
     max_iterations: usize,
