@@ -60,7 +60,7 @@ impl Chain {
     }
 
     /// The expected number of steps from each state until one of `targets` is reached. It is
-    /// infinite where they may never be.
+    /// infinite where they may never be, and where it is over 1e308.
     ///
     /// # Errors
     ///
@@ -96,8 +96,7 @@ impl Classes<'_> {
     ///
     /// # Errors
     ///
-    /// A class is too large to eliminate and iteration does not converge on it, or the answer is
-    /// out of the range of `f64`.
+    /// A class is too large to eliminate, and iteration does not converge on it.
     pub fn stationary(&self) -> Result<Vec<Stationary>, ChainError> {
         let solve = |class: &Class| {
             let probs = class.states().iter().copied().zip(class.system().stationary()?);

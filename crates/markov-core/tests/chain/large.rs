@@ -94,3 +94,29 @@ fn very_many_closed_classes_give_results_of_linear_size() {
     assert_close(classes.absorption().unwrap(), &[1e-4; 10_000], 1e-12);
     assert!(classes.absorption_by_state().is_err());
 }
+
+#[test]
+fn a_rugged_ring_weighs_wells_that_no_float_can_connect() {
+    // Metropolis moves, under which each state's share is 10 to the power of its height.
+    let (len, mut rng) = (1200, generator(2));
+    let slope = |at: usize| 700.0 - (at % 400).abs_diff(130) as f64 * 6.0;
+    let heights: Vec<f64> = (0..len).map(|at| slope(at).max(-80.0) + rng.random::<f64>()).collect();
+    let moves = (0..len).flat_map(|at| {
+        let step = |to: usize| (at, to, 10_f64.powf(heights[to] - heights[at]).min(1.0) / 4.0);
+        let [down, up] = [step((at + len - 1) % len), step((at + 1) % len)];
+        [down, up, (at, at, 1.0 - down.2 - up.2)]
+    });
+    let expected = normalized(heights.iter().map(|height| 10_f64.powf(height - 700.0)));
+    assert_close(stationary(&walk(len, moves)), &expected, 1e-9);
+}
+
+#[test]
+fn a_deep_well_is_left_to_both_sides_alike() {
+    let odds = |at: usize| 1e4_f64.powi((100 - at as i32).signum());
+    let moves = (1..200).flat_map(|at| [(at, at + 1, odds(at)), (at, at - 1, 1.0)]);
+    let well = walk(201, moves).starting_in("100").unwrap();
+    let classes = well.classes();
+    assert_close(classes.absorption().unwrap(), &[0.5, 0.5], 1e-12);
+    assert_close([classes.absorption_by_state().unwrap()[0][100]], &[0.5], 1e-12);
+    assert_eq!(classes.absorption_times().unwrap()[100], f64::INFINITY);
+}

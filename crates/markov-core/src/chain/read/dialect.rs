@@ -28,8 +28,8 @@ impl Dialect {
     }
 
     pub(super) fn is_comment(self, line: &str) -> bool {
-        let Some(rest) = line.trim_start().strip_prefix(['#', '%']) else { return false };
-        !(self.hashtags && rest.starts_with(char::is_alphanumeric))
+        let line = line.trim_start();
+        line.starts_with(['#', '%']) && !(self.hashtags && is_hashtag(line))
     }
 
     /// A probability or a weight.
@@ -50,6 +50,11 @@ impl Dialect {
     pub(super) fn is_ambiguous(self, cell: &str) -> bool {
         may_be_grouped(cell, if self.decimal_comma { b'.' } else { b',' })
     }
+}
+
+/// Whether a name starts with the mark of a comment.
+pub(super) fn is_hashtag(name: &str) -> bool {
+    name.strip_prefix(['#', '%']).is_some_and(|rest| rest.starts_with(char::is_alphanumeric))
 }
 
 /// Whether `mark` stands where it could group thousands, as in `1,234`.

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use csv::StringRecord;
 
 use super::ReadOptions;
-use super::dialect::{BLANKS, Dialect, Splitter};
+use super::dialect::{BLANKS, Dialect, Splitter, excerpt, is_hashtag};
 use super::edge_header::{self, Columns};
 use super::table::Table;
 use crate::chain::Links;
@@ -134,6 +134,10 @@ impl Parser {
                 .ok_or_else(|| format!("expected {expected}; the line has {found} cell(s)"))?;
         }
         parsed.weights.extend(weight.map(|at| self.dialect.weight(&cells[at])).transpose()?);
+        if !self.dialect.hashtags && is_hashtag(&cells[ends[1]]) && !line.contains('"') {
+            let name = excerpt(&cells[ends[1]]);
+            return Err(format!("{name:?} would start a comment as a source; put it in quotes"));
+        }
         for end in ends {
             parsed.names.push(TEXT | parsed.texts.len() as u32);
             parsed.texts.push_field(&cells[end]);

@@ -2,7 +2,7 @@
 
 use csv::StringRecord;
 
-use super::dialect::{BLANKS, Dialect, may_be_grouped, number};
+use super::dialect::{BLANKS, Dialect, is_hashtag, may_be_grouped, number};
 use crate::io::{Block, Cause, FileError, Input, after_last_newline};
 
 /// How many lines with content are looked at.
@@ -102,13 +102,10 @@ impl<'a, 'b> Table<'a, 'b> {
     }
 }
 
-/// Whether a line is two or three cells, of which the second is a name that starts with `#`.
+/// Whether a line's second cell is a name that starts with the mark of a comment.
 fn has_hashtag(line: &str) -> bool {
-    let cells: Vec<_> = line.split([' ', '\t', ',', ';']).filter(|cell| !cell.is_empty()).collect();
-    let is_hashtag = |cell: &str| {
-        cell.strip_prefix('#').is_some_and(|tag| tag.starts_with(char::is_alphanumeric))
-    };
-    matches!(cells[..], [first, second] | [first, second, _] if first != "#" && is_hashtag(second))
+    let second = line.split(['\t', ',', ';', '|']).nth(1).or(line.split_whitespace().nth(1));
+    !line.starts_with("# ") && second.is_some_and(|cell| is_hashtag(cell.trim()))
 }
 
 /// The first of the usual separators that parts most of the lines.

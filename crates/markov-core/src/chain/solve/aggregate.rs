@@ -3,7 +3,7 @@
 //! Sweeps settle the proportions among close neighbours. States that trade much are merged, and
 //! the smaller chain of the flows between the merged states tells how to scale each of them.
 
-use super::balance::sweep;
+use super::balance::Level;
 use super::front::Front;
 use crate::chain::rows::{Lists, Rows};
 
@@ -27,18 +27,22 @@ struct Merge {
     sources: Lists<u32>,
 }
 
-pub(super) struct Hierarchy(Vec<Merge>);
+pub(super) struct Hierarchy {
+    merges: Vec<Merge>,
+    /// The power to which the factors from a coarser level are raised.
+    boldness: f64,
+}
 
 impl Hierarchy {
     /// Merges by the flows that `shares` would bring about.
-    pub(super) fn new(incoming: &Rows, shares: &[f64]) -> Self {
+    pub(super) fn new(incoming: &Rows, shares: &[f64], boldness: f64) -> Self {
         let mut flows = flows(&incoming.columns, &incoming.values, shares).collect::<Vec<_>>();
         let mut merges = Vec::<Merge>::new();
         loop {
             let sources = merges.last().map_or(&incoming.columns, |merge| &merge.sources);
             tracing::debug!("a level of {} states, {} transitions", sources.len(), flows.len());
             if sources.len() <= COARSEST_STATES {
-                return Self(merges);
+                return Self { merges, boldness };
             }
             let merge = Merge::new(sources, &flows);
             flows = merge.sum(flows.into_iter());
@@ -46,9 +50,23 @@ impl Hierarchy {
         }
     }
 
-    /// Improves `shares` on every level.
-    pub(super) fn cycle(&self, incoming: &Rows, outflow: &[f64], shares: &mut [f64]) {
-        cycle(&self.0, &incoming.columns, &incoming.values, outflow, shares);
+    /// Improves `shares` on the level at `depth` and on all coarser ones.
+    pub(super) fn cycle(&self, depth: usize, level: &Level, shares: &mut [f64]) {
+        let Some(merge) = self.merges.get(depth) else { return eliminate(level, shares) };
+        level.sweep(0..shares.len(), shares);
+        let rates = merge.sum(flows(level.sources, level.rates, shares));
+        let (coarse, mut factors) =
+            (Level::new(&merge.sources, &rates), vec![1.0; merge.sources.len()]);
+        // A level that costs much less than this one is worth more visits.
+        let visits = (level.rates.len() * 2 / 3 / rates.len().max(1)).clamp(1, 3);
+        (0..visits).for_each(|_| self.cycle(depth + 1, &coarse, &mut factors));
+        // Overshooting would build up over levels that are visited only once.
+        let excess = if visits > 1 { self.boldness } else { self.boldness.min(1.0) } - 1.0;
+        factors.iter_mut().for_each(|factor| *factor *= factor.clamp(0.25, 4.0).powf(excess));
+        for (share, &aggregate) in shares.iter_mut().zip(&merge.aggregate_of) {
+            *share *= factors[aggregate as usize];
+        }
+        level.sweep((0..shares.len()).rev(), shares);
     }
 }
 
@@ -56,33 +74,10 @@ fn flows(sources: &Lists<u32>, rates: &[f64], shares: &[f64]) -> impl Iterator<I
     sources.items.iter().zip(rates).map(|(&from, rate)| shares[from as usize] * rate)
 }
 
-fn cycle(merges: &[Merge], sources: &Lists<u32>, rates: &[f64], out: &[f64], shares: &mut [f64]) {
-    let Some((merge, coarser)) = merges.split_first() else {
-        return eliminate(sources, rates, shares);
-    };
-    sweep(sources, rates, out, shares);
-    let between = merge.sum(flows(sources, rates, shares));
-    let mut outflow = vec![0.0; merge.sources.len()];
-    merge.sources.items.iter().zip(&between).for_each(|(&at, flow)| outflow[at as usize] += flow);
-    let mut factors = vec![1.0; merge.sources.len()];
-    // A level that costs much less than this one is worth more visits.
-    let visits = (rates.len() * 2 / 3 / between.len().max(1)).clamp(1, 3);
-    (0..visits).for_each(|_| cycle(coarser, &merge.sources, &between, &outflow, &mut factors));
-    // Steps between aggregates make a smooth error look stiffer than it is, so the factors fall
-    // short. Their power 1.5 makes up for that, once the levels below are well solved.
-    if visits > 1 {
-        factors.iter_mut().for_each(|factor| *factor *= factor.clamp(0.25, 4.0).sqrt());
-    }
-    for (share, &aggregate) in shares.iter_mut().zip(&merge.aggregate_of) {
-        *share *= factors[aggregate as usize];
-    }
-    sweep(sources, rates, out, shares);
-}
-
 /// Solves the coarsest level, or leaves it as it is if a rate underflows.
-fn eliminate(sources: &Lists<u32>, rates: &[f64], shares: &mut [f64]) {
+fn eliminate(&Level { sources, rates, .. }: &Level, shares: &mut [f64]) {
     let (mut front, last) = (Front::default(), shares.len() - 1);
-    front.clear(shares.len());
+    front.reset(shares.len(), 0.0);
     for to in 0..shares.len() {
         sources.range(to).for_each(|at| front.row_mut(sources.items[at] as usize)[to] = rates[at]);
     }

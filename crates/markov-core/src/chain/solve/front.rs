@@ -6,8 +6,9 @@
 
 use std::ops::Range;
 
-use nalgebra::{DMatrixView, DMatrixViewMut};
 use rayon::prelude::*;
+
+use super::rate::{Rate, add_multiple};
 
 /// Up to this many pivots or rows, plain loops beat a matrix product.
 const FEW: usize = 8;
@@ -16,41 +17,47 @@ const FEW: usize = 8;
 const SHARE_ROWS: usize = 256;
 
 /// A dense matrix of rates among some states, by rows. One more column holds each state's rate
-/// of leaving the class. The diagonal is never read.
+/// of leaving the class. The diagonal plays no part.
 #[derive(Default)]
-pub(super) struct Front {
-    pub(super) cells: Vec<f64>,
+pub(super) struct Front<T> {
+    cells: Vec<T>,
     pub(super) width: usize,
     /// Each eliminated state's total rate to the later states and out of the class.
-    pub(super) pivots: Vec<f64>,
+    pub(super) pivots: Vec<T>,
 }
 
-impl Front {
-    pub(super) fn clear(&mut self, states: usize) {
+impl<T: Rate> Front<T> {
+    /// Makes room for this many states, with every rate set to `floor`.
+    pub(super) fn reset(&mut self, states: usize, floor: T) {
         self.width = states + 1;
         self.cells.clear();
-        self.cells.resize(states * self.width, 0.0);
+        self.cells.resize(states * self.width, floor);
         self.pivots.clear();
     }
 
     #[inline]
-    pub(super) fn row(&self, state: usize) -> &[f64] {
+    pub(super) fn row(&self, state: usize) -> &[T] {
         &self.cells[state * self.width..][..self.width]
     }
 
     #[inline]
-    pub(super) fn row_mut(&mut self, state: usize) -> &mut [f64] {
+    pub(super) fn row_mut(&mut self, state: usize) -> &mut [T] {
         &mut self.cells[state * self.width..][..self.width]
     }
 
     /// The rates into an eliminated state from each later one.
-    pub(super) fn rates_into(&self, state: usize) -> impl Iterator<Item = f64> {
+    pub(super) fn rates_into(&self, state: usize) -> impl Iterator<Item = T> {
         self.cells.chunks_exact(self.width).skip(state + 1).map(move |row| row[state])
     }
 
     /// The probabilities with which an eliminated state moves on to each later one.
-    pub(super) fn onward(&self, state: usize) -> &[f64] {
+    pub(super) fn onward(&self, state: usize) -> &[T] {
         &self.row(state)[state + 1..self.width - 1]
+    }
+
+    /// After elimination, whether any of its products may have underflowed.
+    pub(super) fn has_tiny_rates(&self) -> bool {
+        self.cells.iter().fold(false, |any, cell| any | cell.is_tiny())
     }
 
     /// Eliminates the first `count` states, or names the one whose pivot underflows.
@@ -69,11 +76,11 @@ impl Front {
         }
         for state in states {
             let onward = &mut self.row_mut(state)[state + 1..];
-            let pivot: f64 = onward.iter().sum();
-            if !pivot.is_normal() {
+            let pivot = onward.iter().fold(T::default(), |sum, &rate| sum + rate);
+            if !pivot.is_divisor() {
                 return Err(state);
             }
-            onward.iter_mut().for_each(|rate| *rate /= pivot);
+            onward.iter_mut().for_each(|rate| *rate = *rate / pivot);
             self.pivots.push(pivot);
         }
         Ok(())
@@ -83,7 +90,7 @@ impl Front {
     fn update(&mut self, done: Range<usize>, end: usize) {
         let width = self.width;
         let (finished, rows) = self.cells[..end * width].split_at_mut(done.end * width);
-        let share = |rows: &mut [f64]| fold(finished, rows, width, done.clone(), width);
+        let share = |rows: &mut [T]| fold(finished, rows, width, done.clone(), width);
         if rows.len() > SHARE_ROWS * width {
             rows.par_chunks_mut(SHARE_ROWS * width).for_each(share);
         } else {
@@ -99,7 +106,7 @@ fn halfway(range: &Range<usize>) -> usize {
 }
 
 /// Folds the rows `done` of `finished` into `rows`, in the columns before `end`.
-fn fold(finished: &[f64], rows: &mut [f64], width: usize, done: Range<usize>, end: usize) {
+fn fold<T: Rate>(finished: &[T], rows: &mut [T], width: usize, done: Range<usize>, end: usize) {
     let count = rows.len() / width;
     let inner_end = if done.len() < FEW || count < FEW { end } else { done.end };
     if done.len() <= FEW || count < FEW {
@@ -107,7 +114,7 @@ fn fold(finished: &[f64], rows: &mut [f64], width: usize, done: Range<usize>, en
             let onward = &finished[state * width..][state + 1..inner_end];
             for row in rows.chunks_exact_mut(width) {
                 let rate = row[state];
-                row[state + 1..].iter_mut().zip(onward).for_each(|(to, prob)| *to += rate * prob);
+                add_multiple(&mut row[state + 1..], rate, onward);
             }
         }
     } else {
@@ -116,10 +123,6 @@ fn fold(finished: &[f64], rows: &mut [f64], width: usize, done: Range<usize>, en
         fold(finished, rows, width, middle..done.end, inner_end);
     }
     if inner_end < end {
-        // nalgebra stores columns, so it sees the transposes.
-        let onward = DMatrixView::from_slice(&finished[done.start * width..], width, done.len());
-        let mut rows = DMatrixViewMut::from_slice(rows, width, count);
-        let (rates, mut rest) = rows.rows_range_pair_mut(done, inner_end..end);
-        rest.gemm(1.0, &onward.rows_range(inner_end..end), &rates, 1.0);
+        T::add_product(finished, rows, width, done, inner_end..end);
     }
 }

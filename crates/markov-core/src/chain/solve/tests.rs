@@ -4,6 +4,7 @@ use rand::RngExt;
 
 use super::*;
 use crate::chain::classes::Partition;
+use crate::chain::rows::Rows;
 
 /// Random graphs of `size` states each, joined in a ring by links of weight `bridge`. The last
 /// state is an exit, which state 0 leads to with weight `leak`.
@@ -25,37 +26,43 @@ fn with_class(rows: &Rows, check: impl Fn(System)) {
     check(partition.system(rows, partition.class_of[0] as usize));
 }
 
-fn assert_same(iterated: &[f64], eliminated: &[f64]) {
-    let gaps = iterated.iter().zip(eliminated).map(|(a, b)| (a / b - 1.0).abs());
-    assert!(gaps.fold(0.0, f64::max) < 1e-9);
+fn assert_same(class: &System, question: Question) {
+    let iterated = iterate::answer(class, question).unwrap().concat();
+    let eliminated = class.solve(question).unwrap().concat();
+    let gaps = iterated.iter().zip(eliminated).map(|(a, b)| (a - b).abs() / (b + 1e-300));
+    let worst = gaps.max_by(f64::total_cmp).unwrap();
+    assert!(worst < 1e-9, "off by {worst:e}");
 }
+
+const SHAPES: [(u32, u32, f64); 4] =
+    [(1, 300, 0.0), (3, 100, 1e-3), (3, 100, 1e-17), (150, 2, 1.0)];
 
 #[test]
 fn iteration_weighs_clusters_that_barely_meet() {
-    for (count, size, bridge) in [(1, 300, 0.0), (3, 100, 1e-3), (3, 100, 1e-17), (150, 2, 1.0)] {
+    for (count, size, bridge) in SHAPES {
         with_class(&clusters(count, size, bridge, 0.0), |class| {
-            assert_same(&balance::solve(&class.all_moves()).unwrap(), &class.stationary().unwrap());
+            assert_same(&class, Question::Stationary);
         });
     }
 }
 
 #[test]
-fn iteration_bounds_totals_however_rarely_the_class_is_left() {
-    for leak in [0.5, 1e-20] {
-        with_class(&clusters(1, 200, 0.0, leak), |class| {
-            let gains = vec![(0..200).map(|state| f64::from(state % 3)).collect()];
-            assert_same(
-                &totals::solve(&class, &gains).unwrap()[0],
-                &class.totals(gains).unwrap()[0],
-            );
+fn iteration_holds_however_rarely_the_class_is_left() {
+    let uneven: Vec<_> = (0..300).map(|state| f64::from(state % 3)).collect();
+    for ((count, size, bridge), leak) in SHAPES.into_iter().flat_map(|x| [(x, 0.5), (x, 1e-20)]) {
+        with_class(&clusters(count, size, bridge, leak), |class| {
+            assert_same(&class, Question::Visits(&uneven));
+            assert_same(&class, Question::Totals(&[uneven.clone(), vec![0.0; 300]]));
         });
     }
 }
 
 #[test]
 fn iteration_that_stalls_is_an_error() {
-    with_class(&clusters(2, 4, 1e-17, 1e-17), |class| {
-        let result = totals::solve(&class, &[vec![1.0; 8]]);
-        assert!(matches!(result, Err(ChainError::NotConverged { .. })), "{result:?}");
+    let mut progress = progress::Progress::default();
+    let outcome = std::iter::repeat(1e-9).find_map(|error| {
+        assert!(!progress.converged(error));
+        progress.check(1 << 24).err()
     });
+    assert!(matches!(outcome, Some(ChainError::NotConverged { iterations: 100..1000, .. })));
 }

@@ -1,0 +1,58 @@
+//! One communicating class, seen in place among a chain's transitions.
+
+use crate::StateId;
+use crate::chain::rows::Rows;
+
+/// The transitions out of the states of one class, which are numbered from 0 within it.
+#[derive(Clone, Copy)]
+pub(in crate::chain) struct System<'a> {
+    pub(in crate::chain) rows: &'a Rows,
+    pub(in crate::chain) members: &'a [StateId],
+    /// A number for each state of the chain, which for the members runs up from `first`.
+    pub(in crate::chain) places: &'a [u32],
+    pub(in crate::chain) first: u32,
+}
+
+impl System<'_> {
+    #[inline]
+    pub(in crate::chain) fn len(&self) -> usize {
+        self.members.len()
+    }
+
+    #[inline]
+    fn member(&self, state: u32) -> Option<usize> {
+        let number = self.places[state as usize].wrapping_sub(self.first) as usize;
+        (number < self.len()).then_some(number)
+    }
+
+    /// A member's transitions, each to a member or, for `None`, out of the class.
+    #[inline]
+    pub(in crate::chain) fn arcs(
+        &self,
+        from: usize,
+    ) -> impl ExactSizeIterator<Item = (Option<usize>, f64)> {
+        self.rows.row(self.members[from].index()).map(|(to, prob)| (self.member(to), prob))
+    }
+
+    /// A member's transitions out of the class, by the chain's own numbers.
+    pub(in crate::chain) fn exits(&self, from: usize) -> impl Iterator<Item = (usize, f64)> {
+        let row = self.rows.row(self.members[from].index());
+        row.filter(|&(to, _)| self.member(to).is_none()).map(|(to, prob)| (to as usize, prob))
+    }
+
+    pub(super) fn leak(&self, from: usize) -> f64 {
+        self.exits(from).map(|(_, prob)| prob).sum()
+    }
+
+    /// A member's transitions to other members.
+    pub(super) fn moves(&self, from: usize) -> impl Iterator<Item = (u32, f64)> {
+        let arcs = self.arcs(from);
+        arcs.filter_map(move |(to, prob)| Some((to.filter(|&to| to != from)? as u32, prob)))
+    }
+
+    pub(super) fn all_moves(&self) -> Rows {
+        let mut rows = Rows::default();
+        (0..self.len()).for_each(|from| rows.push(self.moves(from)));
+        rows
+    }
+}
