@@ -110,7 +110,9 @@ fn has_hashtag(line: &str) -> bool {
 
 /// The first of the usual separators that parts most of the lines.
 fn separator(lines: &[&str]) -> u8 {
-    let mut by_blanks = Dialect::new(BLANKS).splitter();
+    // Comments are gone by now.
+    let splitter = |separator| Dialect { hashtags: true, ..Dialect::new(separator) }.splitter();
+    let mut by_blanks = splitter(BLANKS);
     let mut has_decimal_commas = |line: &&str| {
         let cells = by_blanks.split(line);
         let is_sound = |cell: &str| {
@@ -121,7 +123,7 @@ fn separator(lines: &[&str]) -> u8 {
     };
     let commas_are_decimal = lines.iter().all(&mut has_decimal_commas);
     let parts_most = |&separator: &u8| {
-        let mut splitter = Dialect::new(separator).splitter();
+        let mut splitter = splitter(separator);
         let parted = lines.iter().filter(|line| splitter.split(line).len() > 1).count();
         2 * parted >= lines.len() && !(separator == b',' && commas_are_decimal)
     };
