@@ -4,8 +4,9 @@
 //! of a gene in one of the other five frames. Each of these has its own use of codons. As the six
 //! frames are decoded apart, genes may overlap, as they often do.
 //!
-//! The long open reading frames are the first guess at the genes. The model is estimated from the
-//! guess, its best paths are the next guess, and so on until that settles.
+//! The long open reading frames are the first guess at the genes, from which the model is
+//! estimated. It is not estimated again from its own finds, which drifts away from the genes whose
+//! codons are unusual.
 
 use hmm_se::{Categorical, StateHmm, Transitions};
 use markov_core::handwritten::Row;
@@ -33,24 +34,17 @@ const BETWEEN: StateId = StateId(3);
 
 /// Too few codons say too little to tell a gene from chance.
 const MIN_CODONS: usize = 30;
-const MAX_ROUNDS: usize = 10;
 
 type Model = StateHmm<Categorical>;
 
 /// The genes of each contig, in order.
 pub(crate) fn find(genome: &[Contig]) -> Result<Vec<Vec<Gene>>> {
-    let mut genes: Vec<_> = genome.iter().map(|dna| dna.without_shadows(dna.long_orfs())).collect();
-    for _ in 0..MAX_ROUNDS {
-        if genes.iter().all(Vec::is_empty) {
-            break;
-        }
-        let model = train(genome, &genes)?;
-        let found = genome.iter().map(|contig| decode(&model, contig)).collect::<Result<_>>()?;
-        if std::mem::replace(&mut genes, found) == genes {
-            break;
-        }
+    let guess: Vec<_> = genome.iter().map(|dna| dna.without_shadows(dna.long_orfs())).collect();
+    if guess.iter().all(Vec::is_empty) {
+        return Ok(guess);
     }
-    Ok(genes)
+    let model = train(genome, &guess)?;
+    genome.iter().map(|contig| decode(&model, contig)).collect()
 }
 
 /// What may happen at all, with no preference yet.
@@ -109,22 +103,23 @@ fn labels(contig: &Contig, genes: &[Gene], frame: usize) -> Vec<Option<StateId>>
     labels
 }
 
+/// Takes each stop codon that more likely than not ends a gene, with its likeliest start. The one
+/// best path would miss a gene whose probability is spread over several starts.
 fn decode(model: &Model, contig: &Contig) -> Result<Vec<Gene>> {
     let mut genes = Vec::new();
     for (frame, codons) in contig.frames.iter().enumerate() {
-        let mut start = 0;
-        for (at, &state) in model.viterbi(codons)?.states.iter().enumerate() {
-            match state {
-                START => start = at,
-                STOP => genes.push(Gene { frame, codons: start..at + 1 }),
-                _ => {}
+        let (posteriors, mut start) = (model.posteriors(codons)?, None);
+        for (at, (&codon, probs)) in codons.iter().zip(posteriors.rows()).enumerate() {
+            if code::is_start(codon) && start.is_none_or(|(_, best)| probs[START.index()] > best) {
+                start = Some((at, probs[START.index()]));
+            } else if code::is_stop(codon)
+                && let Some((first, _)) = start.take()
+                && probs[STOP.index()] > 0.5
+            {
+                genes.push(Gene { frame, codons: first..at + 1 });
             }
         }
     }
-    // The model may also begin or end a gene on a codon that is uncertain.
-    genes.retain(|gene| {
-        matches!(*contig.codons(gene), [first, .., last] if code::is_start(first) && code::is_stop(last))
-            && gene.codons.len() >= MIN_CODONS
-    });
+    genes.retain(|gene| gene.codons.len() >= MIN_CODONS);
     Ok(contig.without_shadows(genes))
 }

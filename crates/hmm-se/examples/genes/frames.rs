@@ -17,7 +17,6 @@ pub(crate) struct Contig {
 }
 
 /// The codons of one frame, from a start to a stop.
-#[derive(Clone, PartialEq)]
 pub(crate) struct Gene {
     pub(crate) frame: usize,
     pub(crate) codons: Range<usize>,
