@@ -9,8 +9,8 @@ use hmm_se::{Alphabet, Categorical, CategoricalHmm, FitOptions, Row, SymbolId, T
 use crate::hmm::Hmm as Counted;
 use crate::{Column, Corpus, Lexicon, MAX_K, Method, Tagger, TrainError, TrainOptions, WordBuffer};
 
-/// Later steps still raise the likelihood, but move the states away from what the tags mean.
-const BAUM_WELCH_STEPS: usize = 10;
+/// Later steps still raise the likelihood, but hardly the accuracy.
+const BAUM_WELCH_STEPS: usize = 30;
 
 /// `text` has no tagged words.
 pub(crate) fn train(text: &Corpus, options: &TrainOptions<'_>) -> Result<Tagger, TrainError> {

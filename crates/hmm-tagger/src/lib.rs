@@ -11,6 +11,7 @@ mod error;
 mod evaluation;
 mod evaluator;
 mod explanation;
+mod handwritten;
 mod hmm;
 mod lexicon;
 mod model;

@@ -5,12 +5,15 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
 
+use hmm_convert::Form;
+use markov_core::handwritten::Source;
 use markov_core::io::{AtomicFile, FileError};
 use markov_core::model_file::{Format, ModelReader, ModelWriter};
 
 use crate::baseline::Baseline;
 use crate::brill::Brill;
 use crate::crf::Crf;
+use crate::handwritten::Handwritten;
 use crate::hmm::Hmm;
 use crate::lexicon::Legal;
 use crate::model::Model;
@@ -67,7 +70,7 @@ impl Tagger {
             Method::Trigram => Arc::new(Hmm::train(corpus, 3, options)?),
             Method::Brill => Arc::new(Brill::train(baseline()?, corpus, options)),
             Method::Crf => Arc::new(Crf::train(corpus, options)),
-            other => return Err(TrainError::Options(format!("{other} is not written yet"))),
+            Method::Handwritten => unreachable!("the options were checked"),
         };
         let tagger = Self::new(options.method, corpus.column, corpus.tags.clone(), model);
         options.lexicon.into_iter().try_fold(tagger, Self::with_lexicon)
@@ -96,16 +99,33 @@ impl Tagger {
         Ok(self)
     }
 
-    /// Opens a model file.
+    /// Opens a trained model, or a hand-written HMM of any form, whose states become the tags.
     ///
     /// # Errors
     ///
     /// The file cannot be read, or holds no valid tagger.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, FileError> {
-        Self::read(ModelReader::open(path)?)
+        Self::from_source(Source::open(path, None)?)
     }
 
-    /// Takes a tagger from an opened model file.
+    /// Like [`load`](Self::load), for a file that is already open.
+    ///
+    /// # Errors
+    ///
+    /// The file holds no valid tagger or HMM.
+    pub fn from_source(source: Source) -> Result<Self, FileError> {
+        match source {
+            Source::Binary(reader) if Form::of_kind(reader.kind()).is_none() => Self::read(reader),
+            source => {
+                let name = source.error("").name().to_owned();
+                let (model, tags) = Handwritten::new(&hmm_convert::Model::from_source(source)?)
+                    .map_err(|cause| FileError::new(name, cause))?;
+                Ok(Self::new(Method::Handwritten, Column::of(&tags), tags, Arc::new(model)))
+            }
+        }
+    }
+
+    /// Takes a tagger from an opened binary file.
     ///
     /// # Errors
     ///
@@ -123,7 +143,7 @@ impl Tagger {
             Method::Trigram => Arc::new(Hmm::read(&mut reader, learned_tags, 3)?),
             Method::Brill => Arc::new(Brill::read(&mut reader, learned_tags)?),
             Method::Crf => Arc::new(Crf::read(&mut reader, learned_tags)?),
-            other => return Err(reader.invalid(format!("{other} is not written yet"))),
+            Method::Handwritten => Arc::new(Handwritten::read(&mut reader, learned_tags)?),
         };
         let legal = has_lexicon.then(|| Legal::read(&mut reader, tags.len())).transpose()?;
         Ok(Self { method, column, tags, learned_tags, model, legal })

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use markov_core::io::composed;
+use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
 /// How many bytes a lookup reads from the start of a word, wherever the text is long enough.
 pub(crate) const WINDOW: usize = 16;
@@ -102,15 +102,15 @@ impl<'a> Words<'a> {
         if covered.is_some_and(is_plain) {
             return self;
         }
-        let cleaned = |word: &'a str| match word {
-            "\u{2018}" | "\u{2019}" if !knows(word) => Cow::Borrowed("'"),
-            "\u{201c}" | "\u{201d}" if !knows(word) => Cow::Borrowed("\""),
-            _ => normalized(word),
+        let straight = |word: &'a str| match word {
+            "\u{2018}" | "\u{2019}" if !knows(word) => "'",
+            "\u{201c}" | "\u{201d}" if !knows(word) => "\"",
+            _ => word,
         };
-        if self.iter().all(|word| word.is_ascii() || cleaned(word) == word) {
+        if self.iter().all(|word| is_normal(word) && straight(word).len() == word.len()) {
             return self;
         }
-        buffer.fill(self.iter().map(cleaned))
+        buffer.fill_with(self.iter(), |text, word| push_normalized(text, straight(word)))
     }
 }
 
@@ -120,18 +120,37 @@ fn is_plain(text: &[u8]) -> bool {
     text.iter().fold(0, |top, &byte| byte.max(top)) < 0xcc
 }
 
+/// The curly apostrophes that [`normalized`] straightens in this word.
+fn apostrophes(word: &str) -> &'static [char] {
+    if word.chars().nth(1).is_some() { &['\u{2018}', '\u{2019}'] } else { &[] }
+}
+
+/// Whether [`normalized`] surely leaves the word as it is.
+#[inline]
+fn is_normal(word: &str) -> bool {
+    is_plain(word.as_bytes())
+        || (is_nfc_quick(word.chars()) == IsNormalized::Yes && !word.contains(apostrophes(word)))
+}
+
+fn push_normalized(text: &mut String, word: &str) {
+    if is_normal(word) {
+        text.push_str(word);
+    } else {
+        let curly = apostrophes(word);
+        text.extend(word.nfc().map(|letter| if curly.contains(&letter) { '\'' } else { letter }));
+    }
+}
+
 /// A word as models hold it: with accents composed, and with straight apostrophes. A quote that
 /// stands alone keeps its shape, which tells an opening one from a closing one.
 #[inline]
 pub(crate) fn normalized(word: &str) -> Cow<'_, str> {
-    const APOSTROPHES: [char; 2] = ['\u{2018}', '\u{2019}'];
-    if is_plain(word.as_bytes()) {
-        Cow::Borrowed(word)
-    } else if word.len() > APOSTROPHES[0].len_utf8() && word.contains(APOSTROPHES) {
-        Cow::Owned(composed(word).replace(APOSTROPHES, "'"))
-    } else {
-        composed(word)
+    let mut cleaned = Cow::Borrowed(word);
+    if !is_normal(word) {
+        cleaned = Cow::Owned(String::new());
+        push_normalized(cleaned.to_mut(), word);
     }
+    cleaned
 }
 
 /// Reusable storage that makes [`Words`] of separate strings.
@@ -149,11 +168,19 @@ pub struct WordBuffer {
 impl WordBuffer {
     /// Copies a sentence in, in place of the last one.
     pub fn fill(&mut self, words: impl IntoIterator<Item: AsRef<str>>) -> Words<'_> {
+        self.fill_with(words, |text, word| text.push_str(word.as_ref()))
+    }
+
+    fn fill_with<Word>(
+        &mut self,
+        words: impl IntoIterator<Item = Word>,
+        push: impl Fn(&mut String, Word),
+    ) -> Words<'_> {
         self.text.clear();
         self.spans.clear();
         for word in words {
             let start = self.text.len();
-            self.text.push_str(word.as_ref());
+            push(&mut self.text, word);
             self.spans.push(Span::new(start, self.text.len()));
         }
         self.text.extend([' '; WINDOW]);

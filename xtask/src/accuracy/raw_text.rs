@@ -52,9 +52,12 @@ pub(super) fn measure(data: &Path, part: &str, report: &mut Report) -> Result<()
     ensure!(gold.letters == ours.letters, "{}: the words do not spell the text", path.display());
 
     let mut rows = vec![["measure", "precision", "recall", "F1"].map(String::from).to_vec()];
-    for (((name, floor), gold), ours) in FLOORS.into_iter().zip(gold.by_measure).zip(ours.by_measure) {
+    for (((name, floor), gold), ours) in
+        FLOORS.into_iter().zip(gold.by_measure).zip(ours.by_measure)
+    {
         let right = 100.0 * gold.intersection(&ours).count() as f64;
-        let [precision, recall] = [&ours, &gold].map(|all| format!("{:.2}", right / all.len() as f64));
+        let [precision, recall] =
+            [&ours, &gold].map(|all| format!("{:.2}", right / all.len() as f64));
         let f1 = 2.0 * right / (gold.len() + ours.len()) as f64;
         let f1 = report.at_least(&format!("F1 of {name} from raw text"), f1, floor);
         rows.push(vec![name.into(), precision, recall, f1]);
@@ -67,7 +70,8 @@ pub(super) fn measure(data: &Path, part: &str, report: &mut Report) -> Result<()
 fn paragraphs(conllu: &str) -> Vec<String> {
     let mut paragraphs = vec![String::new()];
     for sentence in conllu.split_terminator("\n\n") {
-        if sentence.lines().any(|line| line.starts_with("# newpar") || line.starts_with("# newdoc")) {
+        if sentence.lines().any(|line| line.starts_with("# newpar") || line.starts_with("# newdoc"))
+        {
             paragraphs.push(String::new());
         }
         let text = sentence.lines().find_map(|line| line.strip_prefix("# text = "));

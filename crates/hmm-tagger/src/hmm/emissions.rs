@@ -42,6 +42,14 @@ pub(super) struct Candidate {
     pub(super) row: u32,
 }
 
+impl Candidate {
+    /// The only candidate of the start and of the end.
+    pub(super) const BOUNDARY: Self = Self { symbol: Symbol::BOUNDARY, score: 0.0, row: 0 };
+
+    /// The only candidate of a word that has none, so that no column is empty.
+    const IMPOSSIBLE: Self = Self { score: f32::NEG_INFINITY, ..Self::BOUNDARY };
+}
+
 /// How counts become emissions.
 #[derive(Clone, Copy)]
 pub(super) enum Estimate<'a> {
@@ -210,10 +218,10 @@ impl Lookup<'_> {
     /// its tags are limited anyway, unlikely ones are kept.
     fn guess(&mut self, word: &str, is_limited: bool) {
         self.guessed.clear();
-        let Some((shape, guess)) = self.guessing.as_mut().map(|guessing| guessing.guess(word))
-        else {
-            return;
+        let Some(guessing) = &mut self.guessing else {
+            return self.guessed.extend((!is_limited).then_some(Candidate::IMPOSSIBLE));
         };
+        let (shape, guess) = guessing.guess(word);
         let (Emissions { scales, neighbours, .. }, sum) = (self.emissions, total(guess));
         sort(guess);
         let open =

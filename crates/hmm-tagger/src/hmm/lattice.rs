@@ -5,7 +5,6 @@
 
 use markov_core::trellis::Trellis;
 
-use super::Symbol;
 use super::emissions::Candidate;
 use super::neighbours::{MAX_RATIO, Ratios};
 use super::transitions::Table;
@@ -137,9 +136,4 @@ impl<const ORDER: usize> TagTrellis for Lattice<'_, ORDER> {
         let [firsts, seconds, nexts] = self.window(column);
         self.word_score(&seconds[from / firsts.len()], &nexts[to / self.histories(column)])
     }
-}
-
-impl Candidate {
-    /// The only candidate of the start and of the end.
-    pub(super) const BOUNDARY: Self = Self { symbol: Symbol::BOUNDARY, score: 0.0, row: 0 };
 }

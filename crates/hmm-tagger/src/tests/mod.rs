@@ -1,6 +1,7 @@
 //! One set of cases for every method, through the public interface.
 
 mod files;
+mod handwritten;
 mod lexicons;
 mod searches;
 mod small_corpora;

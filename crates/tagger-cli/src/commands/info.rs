@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use hmm_tagger::{Column, Tagger};
+use markov_core::handwritten::Source;
 use markov_core::model_file::ModelReader;
 use serde_json::{Map, Value};
 
-use super::model_args::Unbundled;
 use crate::context::Context;
 use crate::output::{self, Output};
 
@@ -24,8 +24,13 @@ pub(crate) struct Args {
 type Description = Map<String, Value>;
 
 /// Each describes the files of its own kinds, and gives `None` for any other.
-const DESCRIBERS: &[fn(&Path, &Context) -> Result<Option<Description>>] =
-    &[describe, super::chain::describe, super::ngram::describe, super::classify::describe];
+const DESCRIBERS: &[fn(&Path, &Context) -> Result<Option<Description>>] = &[
+    describe,
+    super::hmm::describe,
+    super::chain::describe,
+    super::ngram::describe,
+    super::classify::describe,
+];
 
 impl Args {
     pub(crate) fn run(self, context: &Context) -> Result<()> {
@@ -48,7 +53,7 @@ fn describe_any(path: &Path, context: &Context) -> Result<Description> {
     bail!(
         "{}: holds a model of the unknown kind {:?}",
         path.display(),
-        ModelReader::open(path)?.kind()
+        Source::open(path, context.encoding)?.kind()
     )
 }
 

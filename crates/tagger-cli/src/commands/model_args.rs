@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result};
 use hmm_tagger::{Column, Lexicon, Tagger};
+use markov_core::handwritten::Source;
 
 use crate::context::Context;
 
@@ -30,9 +31,14 @@ enum Tagset {
 }
 
 impl ModelArgs {
+    /// The files that are read, which no output may replace.
+    pub(crate) fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.model.iter().chain(&self.lexicon).map(PathBuf::as_path)
+    }
+
     pub(crate) fn load(&self, context: &Context) -> Result<Tagger> {
         let tagger = match (&self.model, self.tagset) {
-            (Some(path), _) => Tagger::load(path)?,
+            (Some(path), _) => Tagger::from_source(Source::open(path, context.encoding)?)?,
             (None, Some(Tagset::Upos)) => Tagger::english(Column::Upos),
             (None, Some(Tagset::Penn) | None) => Tagger::english(Column::Xpos),
         };
@@ -68,12 +74,3 @@ impl ModelArgs {
 pub(crate) fn read_lexicon(path: &Path, context: &Context) -> Result<Lexicon> {
     Ok(Lexicon::read(&mut context.open(path)?)?)
 }
-
-/// Stands in until the library has its bundled model.
-pub(super) trait Unbundled {
-    fn english(_column: Column) -> Tagger {
-        panic!("no model is bundled yet")
-    }
-}
-
-impl Unbundled for Tagger {}
