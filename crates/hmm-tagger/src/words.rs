@@ -117,7 +117,7 @@ impl<'a> Words<'a> {
 /// Whether no character is a combining mark, a curly quote or anything else from U+0300 up.
 #[inline]
 fn is_plain(text: &[u8]) -> bool {
-    text.iter().fold(0, |top, &byte| byte.max(top)) < 0xcc
+    text.is_ascii() || text.iter().fold(0, |top, &byte| byte.max(top)) < 0xcc
 }
 
 /// The curly apostrophes that [`normalized`] straightens in this word.

@@ -4,7 +4,7 @@ use markov_core::model_file::ModelReader;
 
 use super::{bytes, corpus, each_method, tags};
 use crate::testing::random_corpus;
-use crate::{FileError, Lexicon, Tagger, WordBuffer};
+use crate::{FileError, Lexicon, Method, Tagger, TrainOptions, WordBuffer};
 
 fn read(bytes: &[u8]) -> Result<Tagger, FileError> {
     Tagger::read(ModelReader::from_bytes("m", bytes)?)
@@ -30,12 +30,21 @@ fn models_are_the_same_bytes_on_any_threads_and_after_loading() {
 #[test]
 fn a_long_word_and_many_tags_survive_saving() {
     let long = "x".repeat(300);
-    let line = |n| format!("{long}{n}/T{n} w{n}/T{}\n", (n + 1) % 300);
+    let corpus = corpus(
+        &(0..300)
+            .map(|n| format!("w{n}/T{n}\n"))
+            .chain([format!("{long}/T299")])
+            .collect::<String>(),
+    );
     let folder = tempfile::tempdir().unwrap();
-    for tagger in each_method(&corpus(&(0..300).map(line).collect::<String>().repeat(2))) {
+    for method in Method::ALL {
+        let tagger =
+            Tagger::train(&corpus, &TrainOptions { passes: Some(1), ..TrainOptions::new(method) })
+                .unwrap();
         tagger.save(folder.path().join("m")).unwrap();
         let loaded = Tagger::load(folder.path().join("m")).unwrap();
-        assert_eq!(tags(&loaded, &format!("{long}298 w298")), "T298 T299", "{tagger:?}");
+        assert!(loaded.knows(&long) && loaded.tags().len() == 300);
+        assert_eq!([tags(&loaded, "w298"), tags(&loaded, &long)], ["T298", "T299"], "{tagger:?}");
     }
 }
 

@@ -115,7 +115,7 @@ fn given_tags_are_kept_and_inform_their_neighbours() {
         let (mut worker, mut buffer) = (tagger.worker(), WordBuffer::default());
         let (words, id) = (buffer.fill(["x", "y"]), |name| tagger.tags().id(name).unwrap());
         let neighbour = if tagger.method() == Method::Baseline { "B" } else { "A" };
-        if tagger.method() != Method::Brill {
+        if tagger.method() == Method::Baseline || tagger.method().is_hmm() {
             assert_eq!(
                 worker.best(words, &[Some(id("A"))]).unwrap(),
                 [id("A"), id(neighbour)],

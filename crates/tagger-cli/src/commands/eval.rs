@@ -46,7 +46,7 @@ impl Args {
         // Tagsets share a few tags by chance, such as SYM and X.
         let in_model = by_tag.iter().filter(|score| tagger.tags().id(score.tag).is_some());
         ensure!(
-            in_model.map(|score| score.gold.tokens).sum::<u64>() >= overall.tokens / 4,
+            in_model.map(|score| score.gold.tokens).sum::<u64>() * 4 >= overall.tokens,
             "most gold tags, such as {:?}, are not the model's; choose one that fits with --tagset or --model",
             by_tag
                 .iter()
