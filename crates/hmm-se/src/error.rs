@@ -40,17 +40,6 @@ impl ModelError {
         if expected == found { Ok(()) } else { Err(Self::Size { what, expected, found }) }
     }
 
-    pub(crate) fn emitters(
-        what: &'static str,
-        expected: usize,
-        emissions: &impl crate::Emissions,
-    ) -> Result<(), Self> {
-        if emissions.dimension() == 0 {
-            return Err(Self::invalid("an observation", "must hold at least one item"));
-        }
-        Self::size(what, expected, emissions.emitters())
-    }
-
     pub(crate) fn invalid(part: impl ToString, cause: &'static str) -> Self {
         Self::Invalid { part: part.to_string(), cause }
     }

@@ -5,11 +5,11 @@ mod emissions;
 mod error;
 mod files;
 mod likelihoods;
+mod model;
 mod state_batch;
-mod state_hmm;
 mod state_trellis;
 mod steps;
-mod transition_hmm;
+mod training;
 mod transition_trellis;
 mod transitions;
 
@@ -24,9 +24,8 @@ pub use markov_core::hmm::{
     Observation, RankedPath, Sample, Sequence, StatePosteriors, Trainable, Worker,
 };
 pub use markov_core::{Alphabet, Generator, LogProb, StateId, SymbolId, generator};
+pub use model::{CategoricalHmm, GaussianHmm, SeparateHmm, StateHmm, TransitionHmm};
 pub use nalgebra::{DMatrix, DVector};
-pub use state_hmm::{CategoricalHmm, GaussianHmm, StateHmm};
-pub use transition_hmm::TransitionHmm;
 pub use transitions::Transitions;
 
 /// Everything that a model's methods need in scope.

@@ -28,7 +28,7 @@ pub(crate) fn run(transitions: &Transitions, likelihoods: &Likelihoods, job: &mu
     })
 }
 
-/// Adds to `counts`: those that [`Transitions`] takes, then the sums that its matrix keeps.
+/// Adds to the transitions' `counts`.
 pub(crate) fn count(
     transitions: &Transitions,
     likelihoods: &Likelihoods,
@@ -37,8 +37,7 @@ pub(crate) fn count(
     counts: &mut [f64],
 ) -> Outcome {
     let (matrix, level) = (&transitions.matrix, job.level());
-    let (counts, sums) = counts.split_at_mut(transitions.count_len());
-    let (starts, arcs) = counts.split_at_mut(matrix.width());
+    let [starts, arcs, sums] = transitions.split_counts(counts);
     let full = if matrix.is_dense() { COUNTED_COLUMNS * matrix.width() } else { 0 };
     let outcome = with_steps!(level, matrix, steps => {
         let trellis = StateTrellis::new(steps, transitions, likelihoods);

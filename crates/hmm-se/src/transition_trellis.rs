@@ -4,21 +4,42 @@ use markov_core::hmm::{Job, Outcome};
 use markov_core::trellis::{Dense, Trellis, Underflow};
 
 use crate::Transitions;
-use crate::likelihoods::Likelihoods;
+use crate::likelihoods::{Likelihoods, add};
 
 /// Its arcs come in the order of [`Transitions::arcs`], none left out.
-pub(crate) struct TransitionTrellis<'a> {
-    pub(crate) transitions: &'a Transitions,
-    pub(crate) likelihoods: &'a Likelihoods<'a>,
+struct TransitionTrellis<'a> {
+    transitions: &'a Transitions,
+    likelihoods: &'a Likelihoods<'a>,
+}
+
+pub(crate) fn run(transitions: &Transitions, likelihoods: &Likelihoods, job: &mut Job) -> Outcome {
+    job.run(&TransitionTrellis { transitions, likelihoods })
+}
+
+/// Adds to the transitions' `counts`, and shows `emit` each position's padded row over the arcs.
+pub(crate) fn count(
+    transitions: &Transitions,
+    likelihoods: &Likelihoods,
+    job: &mut Job,
+    shares: &mut Vec<f64>,
+    counts: &mut [f64],
+    emit: &mut dyn FnMut(usize, &[f64]),
+) -> Outcome {
+    let (trellis, [starts, arcs, _]) =
+        (TransitionTrellis { transitions, likelihoods }, transitions.split_counts(counts));
+    job.expectations(&trellis, |flow| {
+        let Some(position) = flow.column.checked_sub(1) else { return add(starts, flow.states) };
+        shares.clear();
+        flow.arcs(&trellis, |_, _, prob| shares.push(prob));
+        shares.resize(trellis.stride(), 0.0);
+        add(arcs, shares);
+        emit(position, shares);
+    })
 }
 
 impl TransitionTrellis<'_> {
-    pub(crate) fn run(&self, job: &mut Job) -> Outcome {
-        job.run(self)
-    }
-
     /// The padded length of a row over the arcs.
-    pub(crate) fn stride(&self) -> usize {
+    fn stride(&self) -> usize {
         Dense::<f64>::stride(self.transitions.arcs().len())
     }
 }

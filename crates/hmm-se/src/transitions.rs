@@ -166,14 +166,23 @@ impl Transitions {
         Distribution::draw(self.choices(from).map(|(arc, to, prob)| ((arc, to), prob)), rng)
     }
 
-    /// The length of the counts that [`reestimate`](Self::reestimate) takes: one for each state of
-    /// a column, then one for each arc.
     #[inline]
     pub(crate) fn count_len(&self) -> usize {
-        self.matrix.width() + self.matrix.arcs().len()
+        self.matrix.width() + self.matrix.arcs().len() + self.matrix.count_len()
+    }
+
+    /// The counts of starts, those of arcs, and further sums for arcs as the matrix keeps them.
+    #[inline]
+    pub(crate) fn split_counts<'a>(&self, counts: &'a mut [f64]) -> [&'a mut [f64]; 3] {
+        let (starts, rest) = counts.split_at_mut(self.matrix.width());
+        let (arcs, sums) = rest.split_at_mut(self.matrix.arcs().len());
+        [starts, arcs, sums]
     }
 
     pub(crate) fn reestimate(&self, counts: &[f64], options: &FitOptions) -> Self {
+        let mut counts = counts.to_vec();
+        let [_, arcs, sums] = self.split_counts(&mut counts);
+        arcs.iter_mut().zip(self.matrix.expected(sums)).for_each(|(count, more)| *count += more);
         self.revised(options.frozen, |row, at| options.reestimate_row(row, &counts[at..]))
     }
 

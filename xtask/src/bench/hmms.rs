@@ -4,7 +4,7 @@ use std::hint::black_box;
 
 use anyhow::{Context, Result, ensure};
 use hmm_se::prelude::*;
-use hmm_se::{Estimable, FitOptions, StateHmm, SymbolId, generator};
+use hmm_se::{CategoricalHmm, Estimable, FitOptions, StateHmm, SymbolId, generator};
 use rand::RngExt;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -46,9 +46,29 @@ pub(super) fn run(bench: &Bench) -> Result<()> {
     if bench.wants("arcs") {
         bench.publish("hmms", "arcs", &time_per_arc(bench)?)?;
     }
+    vanishing_share(bench)?;
     growth(bench, "state emissions", &random_hmms::categorical(24, 100)?)?;
     growth(bench, "transition emissions", &random_hmms::on_transitions(10, 100)?)?;
     growth(bench, "Gaussian emissions", &random_hmms::gaussian(10, 4, 2.0, true)?)
+}
+
+/// The slowest way to score: one state's share vanishes, and at the last symbol it alone is left.
+fn vanishing_share(bench: &Bench) -> Result<()> {
+    let model = CategoricalHmm::parse(
+        r#"kind = "state-emissions"
+        start = { A = 0.5, B = 0.5 }
+        transitions = { A = { A = 1 }, B = { B = 1 } }
+        emissions = { A = { x = 1 }, B = { x = 0.5, y = 0.5 } }"#,
+    )?;
+    for (size, length) in [(Size::Tiny, 10), (Size::Usual, 1_000_000), (Size::Large, 10_000_000)] {
+        if let Some(case) = bench.case("vanishing share: score", size, format!("{length} steps")) {
+            let data: Vec<_> = (1..=length).map(|at| SymbolId((at == length).into())).collect();
+            let (found, exact) = (model.score(&data)?.ln(), f64::from(length + 1) * 0.5_f64.ln());
+            ensure!((found / exact - 1.0).abs() < 1e-9, "scored {found}, not {exact}");
+            case.library(|| Ok(model.score(&data)?))?;
+        }
+    }
+    Ok(())
 }
 
 fn symbols(count: usize) -> Vec<SymbolId> {

@@ -67,6 +67,15 @@ fn labels_are_counted() {
 }
 
 #[test]
+fn labels_are_counted_among_many_states() {
+    let emissions = Categorical::uniform(names(2), 20).unwrap();
+    let model = CategoricalHmm::new(Transitions::uniform(names(20)).unwrap(), emissions).unwrap();
+    let (symbols, pins) = ([SymbolId(0); 5], [19, 7, 19, 19, 7].map(|id| Some(StateId(id))));
+    let fit = model.fit([Sequence::pinned(&symbols, &pins)], &FitOptions::default()).unwrap();
+    close(fit.model.transitions().to_matrix()[(19, 7)], 2.0 / 3.0);
+}
+
+#[test]
 fn an_unvisited_state_keeps_its_rows() {
     let text = TWO_STATES.replace("A = 0.5, B = 0.5", "A = 1").replace("A = 0.9, B = 0.1", "A = 1");
     let model = CategoricalHmm::parse(&text).unwrap();

@@ -3,11 +3,14 @@
 use fearless_simd::{Level, Simd, dispatch};
 
 use super::kernels::Max;
-use super::{Dense, Narrow, add_outer_products, best_sum};
+use super::{Dense, DenseView, Narrow, add_outer_products, best_sum, zip_lanes};
 
 /// A matrix is also kept dense if one cell in this many has an arc: a vector loop over all cells
 /// is then faster than a plain loop over the arcs.
 const DENSITY: usize = 16;
+
+/// A dense step skips the impossible states if no more than one in this many is possible.
+const FEW: usize = 8;
 
 /// One entry of a [`Matrix`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -157,10 +160,17 @@ impl Matrix {
     /// Adds the [`factors`](super::Flow::factors) of some columns, which lie end to end, to `sums`.
     pub fn count(&self, level: Level, before: &[f64], after: &[f64], sums: &mut [f64]) {
         let (width, sums) = (self.width(), &mut sums[..self.count_len()]);
-        if self.is_dense() {
+        let columns = before.chunks_exact(width).zip(after.chunks_exact(width));
+        if self.is_dense() && self.has_few(level, before, 0.0) {
+            return dispatch!(level, _ => for (before, after) in columns {
+                for (sums, &past) in sums.chunks_exact_mut(width).zip(before).filter(|row| *row.1 > 0.0) {
+                    zip_lanes(sums, after, |sum, future| sum + past * future);
+                }
+            });
+        } else if self.is_dense() {
             return dispatch!(level, simd => add_outer_products(simd, width, before, after, sums));
         }
-        for (before, after) in before.chunks_exact(width).zip(after.chunks_exact(width)) {
+        for (before, after) in columns {
             for (sum, arc) in sums.iter_mut().zip(&self.by_source) {
                 *sum += before[arc.from as usize] * after[arc.to as usize];
             }
@@ -181,6 +191,13 @@ impl Matrix {
             return columns.for_each(|(input, output)| self.sparse_step(kind, input, output));
         };
         let matrix = dense[kind].view();
+        if kind == BEST && self.has_few(level, input, f64::NEG_INFINITY) {
+            return dispatch!(level, _ => few_rows(matrix, input, output, f64::NEG_INFINITY, |best, factor, score| {
+                if factor + score > best { factor + score } else { best }
+            }));
+        } else if kind != BEST && self.has_few(level, input, 0.0) {
+            return dispatch!(level, _ => few_rows(matrix, input, output, 0.0, |sum, factor, weight| sum + factor * weight));
+        }
         match kind {
             BEST if output.len() > width => {
                 dispatch!(level, simd => matrix.products::<_, Max>(simd, input, output));
@@ -191,6 +208,17 @@ impl Matrix {
             }
             _ => dispatch!(level, simd => matrix.sum_product(simd, input, output)),
         }
+    }
+
+    /// Whether so few states are possible, as after a pin or a word with few tags, that it pays
+    /// to skip the rows of the others.
+    #[inline]
+    fn has_few(&self, level: Level, columns: &[f64], nothing: f64) -> bool {
+        // The first few states settle the usual case, in which all are possible.
+        self.states > 16
+            && columns[..columns.len().min(4)].contains(&nothing)
+            && dispatch!(level, _ => columns.iter().filter(|&&value| value != nothing).count())
+                <= columns.len() / FEW
     }
 
     /// Each loop takes the arcs in the order that spreads its writes, so they need not wait.
@@ -208,6 +236,24 @@ impl Matrix {
                     (&mut output[arc.to as usize], input[arc.from as usize] + arc.score);
                 *best = if score > *best { score } else { *best };
             }),
+        }
+    }
+}
+
+/// A dense step over just the states whose value is not `nothing`.
+#[inline(always)]
+fn few_rows(
+    matrix: DenseView<f64>,
+    input: &[f64],
+    output: &mut [f64],
+    nothing: f64,
+    gather: impl Fn(f64, f64, f64) -> f64,
+) {
+    let width = matrix.row(0).len();
+    output.fill(nothing);
+    for (input, output) in input.chunks_exact(width).zip(output.chunks_exact_mut(width)) {
+        for (state, &factor) in input.iter().enumerate().filter(|(_, factor)| **factor != nothing) {
+            zip_lanes(output, matrix.row(state), |total, cell| gather(total, factor, cell));
         }
     }
 }

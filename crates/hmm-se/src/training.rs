@@ -1,0 +1,81 @@
+//! The model's part in Baum-Welch. Its counts are those of the transitions, then the emissions'.
+
+use markov_core::Generator;
+use markov_core::hmm::{FitOptions, Frozen, Job, Outcome, Sequence, Trainable};
+
+use crate::likelihoods::Likelihoods;
+use crate::{Estimable, Scratch, SeparateHmm, state_trellis, transition_trellis};
+
+impl<E: Estimable, const ON_TRANSITIONS: bool> Trainable for SeparateHmm<E, ON_TRANSITIONS> {
+    fn count_len(&self) -> usize {
+        self.transitions.count_len() + self.emissions.count_len()
+    }
+
+    fn count(
+        &self,
+        observations: &[E::Observation],
+        scratch: &mut Scratch,
+        job: &mut Job,
+        counts: &mut [f64],
+    ) -> Outcome {
+        let (Self { transitions, emissions }, Scratch { block, rows }) = (self, scratch);
+        let (level, size) = (job.level(), emissions.dimension());
+        let (chain, emitted) = counts.split_at_mut(transitions.count_len());
+        Likelihoods::lend(emissions, observations, level, block, |likelihoods| {
+            if ON_TRANSITIONS {
+                let mut emit = |position: usize, shares: &[f64]| {
+                    let observation = &observations[position * size..][..size];
+                    emissions.count(level, observation, shares.len(), shares, emitted);
+                };
+                return transition_trellis::count(
+                    transitions,
+                    likelihoods,
+                    job,
+                    &mut rows[0],
+                    chain,
+                    &mut emit,
+                );
+            }
+            let total = state_trellis::count(transitions, likelihoods, job, rows, chain)?;
+            emissions.count(
+                level,
+                observations,
+                transitions.matrix.width(),
+                job.posteriors(),
+                emitted,
+            );
+            Ok(total)
+        })
+    }
+
+    fn reestimate(&self, counts: &[f64], options: &FitOptions) -> Self {
+        let (chain, emitted) = counts.split_at(self.transitions.count_len());
+        let emissions = match options.frozen.emissions {
+            true => self.emissions.clone(),
+            false => self.emissions.reestimate(emitted, options),
+        };
+        Self { transitions: self.transitions.reestimate(chain, options), emissions }
+    }
+
+    fn randomized(
+        &self,
+        data: &[Sequence<E::Observation>],
+        frozen: Frozen,
+        rng: &mut Generator,
+    ) -> Self {
+        let emissions = match frozen.emissions {
+            true => self.emissions.clone(),
+            false => self.emissions.randomized(data, rng),
+        };
+        Self { transitions: self.transitions.randomized(frozen, rng), emissions }
+    }
+
+    fn has_twins(&self) -> bool {
+        self.emissions.has_twins()
+    }
+
+    fn free_parameters(&self, frozen: Frozen) -> usize {
+        let emitted = if frozen.emissions { 0 } else { self.emissions.free_parameters() };
+        self.transitions.free_parameters(frozen) + emitted
+    }
+}
