@@ -61,36 +61,40 @@ fn between<S: Simd>(bytes: u8x64<S>, low: u8, high: u8) -> u64 {
 }
 
 impl<'a> Scanned<'a> {
-    /// Calls `each` with every run of bytes between ASCII white space, and with whether the run is
-    /// all ASCII letters.
+    /// Calls `each` with every run of bytes between ASCII white space, and with the number of ASCII
+    /// letters that start it.
     #[inline(always)]
-    pub(super) fn runs(self, range: Range<usize>, mut each: impl FnMut(Span, bool)) {
-        // A run that the last window left open: its start, and its marks so far.
-        let mut open: Option<(u32, u64)> = None;
-        for index in range.start / 64..=range.end / 64 {
+    pub(super) fn runs(self, range: Range<usize>, mut each: impl FnMut(Span, u32)) {
+        // A run that the last window left open: its start, and its first mark so far.
+        let mut open: Option<(u32, u32)> = None;
+        for index in range.start / 64..range.end / 64 + 1 {
             let (window, base) = (self.windows[index], index * 64);
             let before = below(range.start.saturating_sub(base));
             let spaces = window.spaces | before | !below(range.end - base);
             let after_space = spaces << 1 | u64::from(open.is_none());
             let (mut starts, mut ends) = (!spaces & after_space, spaces & !after_space);
             let base = base as u32;
-            if let Some((start, marks)) = open {
-                let marks = marks | window.marks & ends.wrapping_sub(1) & !ends;
+            let first_mark = |from: u32| match window.marks >> from {
+                0 => u32::MAX,
+                marks => base + from + marks.trailing_zeros(),
+            };
+            if let Some((start, mark)) = open {
+                let (end, mark) = (base + ends.trailing_zeros(), mark.min(first_mark(0)));
                 if ends == 0 {
-                    open = Some((start, marks));
+                    open = Some((start, mark));
                     continue;
                 }
-                each(Span { start, end: base + ends.trailing_zeros() }, marks == 0);
+                each(Span { start, end }, mark.min(end) - start);
                 ends &= ends - 1;
             }
             while ends != 0 {
                 let (start, end) = (starts.trailing_zeros(), ends.trailing_zeros());
-                let plain = (window.marks >> start).trailing_zeros() >= end - start;
-                each(Span { start: base + start, end: base + end }, plain);
+                let letters = (window.marks >> start).trailing_zeros().min(end - start);
+                each(Span { start: base + start, end: base + end }, letters);
                 (starts, ends) = (starts & (starts - 1), ends & (ends - 1));
             }
             let start = starts.trailing_zeros();
-            open = (starts != 0).then(|| (base + start, window.marks >> start));
+            open = (starts != 0).then(|| (base + start, first_mark(start)));
         }
     }
 
@@ -98,7 +102,7 @@ impl<'a> Scanned<'a> {
     #[inline]
     pub(super) fn has_space(self, field: Span) -> bool {
         let Range { start, end } = field.range();
-        (start / 64..=end / 64).any(|index| {
+        (start / 64..end / 64 + 1).any(|index| {
             let within = !below(start.saturating_sub(index * 64)) & below(end - index * 64);
             self.windows[index].spaces & within != 0
         })
@@ -167,7 +171,11 @@ impl Fields<'_> {
 /// `field` without the ASCII white space around it.
 #[inline(always)]
 pub(super) fn trimmed(text: &str, field: Span) -> Span {
-    let rest = text.as_bytes()[field.range()].trim_ascii_start();
+    let bytes = &text.as_bytes()[field.range()];
+    if bytes.first().zip(bytes.last()).is_none_or(|(&first, &last)| first.min(last) > b' ') {
+        return field;
+    }
+    let rest = bytes.trim_ascii_start();
     let start = field.end - rest.len() as u32;
     Span { start, end: start + rest.trim_ascii_end().len() as u32 }
 }

@@ -54,8 +54,7 @@ fn parse(source: &mut Source, start: usize, record: &mut Record) -> Result<usize
         if columns != COLUMNS {
             return fault(format!("expected {COLUMNS} tab-separated columns, found {columns}"));
         }
-        let [id, word, upos, xpos] = [0, 1, 3, 4].map(|column| trimmed(text, row[column]));
-        let id = &text[id.range()];
+        let (id, word) = (&text[trimmed(text, row[0]).range()], trimmed(text, row[1]));
         if !is_digits(id) {
             // Ranges and empty nodes are no words.
             if id.split_once(['-', '.']).is_some_and(|(from, to)| is_digits(from) && is_digits(to))
@@ -71,7 +70,7 @@ fn parse(source: &mut Source, start: usize, record: &mut Record) -> Result<usize
             return fault("the FORM column is empty".into());
         }
         record.words.push(word);
-        record.tags.push([upos, xpos]);
+        record.tags.push([trimmed(text, row[3]), trimmed(text, row[4])]);
     }
     record.ends.extend((!record.words.is_empty()).then_some(record.words.len()));
     Ok(fields.position())

@@ -26,7 +26,7 @@ fn parse(source: &mut Source, start: usize, record: &mut Record) -> Result<usize
         let (line_start, mut row) = (fields.position(), [Span::default(); 2]);
         let columns = fields.line(&mut row);
         let line = || &text[line_start..fields.position()];
-        let [word, tag] = row.map(|field| trimmed(text, field));
+        let (word, tag) = (trimmed(text, row[0]), trimmed(text, row[1]));
         if word.start == word.end {
             if line().trim_ascii().is_empty() {
                 break;

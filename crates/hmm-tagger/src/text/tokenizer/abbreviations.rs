@@ -1,6 +1,6 @@
 //! Whether a full stop belongs to the word before it.
 
-use super::word_list::WordList;
+use super::word_list::{Key, WordList};
 
 /// These lead on to a name or a phrase, so they end no sentence.
 static LEADING: WordList = WordList::new(
@@ -39,6 +39,10 @@ enum Kind {
 /// Whether `word` keeps the full stop after it, which `after` follows. The treebank gives the stop
 /// to the sentence where an abbreviation ends one.
 pub(super) fn keeps_stop(word: &str, after: &str) -> bool {
+    // Past this length, only words with stops inside them are abbreviations.
+    if word.len() > 6 && word.as_bytes()[1] != b'.' {
+        return false;
+    }
     let next = after.trim_start();
     match kind(word, next) {
         None => false,
@@ -58,18 +62,18 @@ pub(super) fn leads_on(word: &str) -> bool {
 }
 
 fn kind(word: &str, next: &str) -> Option<Kind> {
-    let capital = word.starts_with(char::is_uppercase);
+    let (capital, key) = (word.starts_with(char::is_uppercase), Key::of(word));
     let single = word.len() <= 2 && word.chars().count() == 1;
-    if LEADING.has(word) || capital && CAPITALISED.has(word) {
+    if LEADING.has_key(key) || capital && CAPITALISED.has_key(key) {
         Some(Kind::Leading)
     } else if single && capital || word == "v" {
         // An initial, or else a name such as "plan B" or the pronoun.
         (word != "I").then_some(Kind::Trailing)
-    } else if TRAILING.has(word) || is_initialism(word) {
+    } else if TRAILING.has_key(key) || is_initialism(word) {
         Some(Kind::Trailing)
     } else {
         let numbered = next.starts_with(|letter: char| letter.is_ascii_digit());
-        (numbered && (NUMBERING.has(word) || matches!(word, "p" | "c"))).then_some(Kind::Leading)
+        (numbered && (NUMBERING.has_key(key) || matches!(word, "p" | "c"))).then_some(Kind::Leading)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use unicode_normalization::char::is_combining_mark;
 
-use super::word_list::WordList;
+use super::word_list::{Key, WordList};
 use super::{abbreviations, addresses, is_space, numbers, symbols};
 use crate::Span;
 
@@ -26,7 +26,7 @@ const APOSTROPHES: [char; 4] = ['\'', '’', '`', '´'];
 /// Adds a word of ASCII letters.
 #[inline(always)]
 pub(super) fn push_plain(text: &str, word: Span, tokens: &mut Vec<Span>) {
-    if FUSED.has_start_of(&text.as_bytes()[word.start as usize..], word.range().len()) {
+    if FUSED.has_key(Key::at(text, word)) {
         push_fused(text, word, tokens);
     } else {
         tokens.push(word);
@@ -56,6 +56,22 @@ fn follows_it_is(after: &str) -> bool {
     let next = after.strip_prefix(' ').unwrap_or_default();
     let (word, rest) = next.split_at(letters_length(next));
     NEXT.has(word) && !rest.starts_with('-')
+}
+
+/// Adds a word of ASCII letters and the one mark after it.
+#[inline]
+pub(super) fn push_marked(text: &str, run: Span, tokens: &mut Vec<Span>) {
+    let (word, mark) = (Span { end: run.end - 1, ..run }, Span { start: run.end - 1, ..run });
+    let stands_apart = match text.as_bytes()[word.end as usize] {
+        b',' | b';' | b':' | b'?' | b'!' | b')' | b'"' => true,
+        b'.' => !abbreviations::keeps_stop(&text[word.range()], &text[run.end as usize..]),
+        _ => false,
+    };
+    if !stands_apart {
+        return push_run(text, run, tokens);
+    }
+    push_plain(text, word, tokens);
+    tokens.push(mark);
 }
 
 /// Adds the tokens of a run without ASCII white space. `text` ends where the passage does.

@@ -55,16 +55,21 @@ impl Tokenizer {
     pub(super) fn push_tokens(self, scanned: Scanned, range: Range<usize>, tokens: &mut Vec<Span>) {
         let text = &scanned.text[..range.end];
         match self {
-            Self::English => scanned.runs(range, |run, plain| {
-                if plain {
-                    english::push_plain(text, run, tokens);
-                } else {
-                    english::push_run(text, run, tokens);
-                }
-            }),
-            Self::Unicode => scanned.runs(range, |run, plain| {
-                if plain { tokens.push(run) } else { push_unicode_words(text, run, tokens) }
-            }),
+            Self::English => scanned.runs(
+                range,
+                #[inline(always)]
+                |run, letters| match run.end - run.start - letters {
+                    0 => english::push_plain(text, run, tokens),
+                    1 if letters > 0 => english::push_marked(text, run, tokens),
+                    _ => english::push_run(text, run, tokens),
+                },
+            ),
+            Self::Unicode => {
+                scanned.runs(range, |run, letters| match run.end - run.start - letters {
+                    0 => tokens.push(run),
+                    _ => push_unicode_words(text, run, tokens),
+                })
+            }
         }
     }
 

@@ -36,6 +36,10 @@ pub(in crate::text) fn whole_length(text: &str, searched: usize) -> Option<usize
 
 /// Whether the line is blank, or ends as a sentence does.
 fn closes(line: &str) -> bool {
+    // Most wrapped lines end within a sentence, and no emoticon ends with two letters.
+    if let [.., b'a'..=b'z', b'a'..=b'z' | b','] = line.as_bytes().trim_ascii_end() {
+        return false;
+    }
     let line = line.trim_end();
     let bare = line.trim_end_matches(is_closer);
     let Some(before) = bare.strip_suffix('.') else {

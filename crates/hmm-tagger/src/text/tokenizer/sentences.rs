@@ -2,7 +2,7 @@
 
 use super::abbreviations::{self, OPENERS};
 use super::symbols::{is_closer, is_face, is_stop, is_wide_stop};
-use super::word_list::WordList;
+use super::word_list::{Key, WordList};
 use crate::Span;
 
 /// After these, a capital starts a title or a name and not a sentence.
@@ -65,8 +65,9 @@ impl Passage<'_> {
     /// Whether this capitalised word opens a sentence although no stop came before it.
     #[inline]
     fn opens_unasked(&self, at: usize) -> bool {
-        let word = self.token(at);
-        if !SURE_OPENERS.has(word) || word.as_bytes()[1].is_ascii_uppercase() {
+        if !SURE_OPENERS.has_key(Key::at(self.text, self.tokens[at]))
+            || self.token(at).as_bytes()[1].is_ascii_uppercase()
+        {
             return false;
         }
         let before = self.token(at - 1);
@@ -87,7 +88,7 @@ impl Passage<'_> {
             return (at + 1, false);
         }
         let (mut next, mut quoted) = (at + 1, false);
-        loop {
+        while self.token(next).starts_with(|first: char| !first.is_ascii_alphanumeric()) {
             let (token, attached) = (self.token(next), self.gap(next).is_empty());
             let alone = !self.gap(next + 1).is_empty();
             if token.starts_with(is_closer) && (attached || alone && token != "*" && token != "\"")

@@ -1,5 +1,7 @@
 //! Fixed sets of short words, quick to ask about words that are not in them.
 
+use crate::Span;
+
 /// Up to 160 words of up to eight ASCII characters, matched in any letter case.
 pub(super) struct WordList {
     keys: [u64; 160],
@@ -29,25 +31,37 @@ impl WordList {
 
     #[inline]
     pub(super) fn has(&self, word: &str) -> bool {
-        let key = || word.bytes().rfold(0, |key, byte| key << 8 | u64::from(byte | 0x20));
-        word.len() <= 8 && self.has_key(key())
-    }
-
-    /// As [`has`](Self::has), for the first `length` bytes of `text`, which are at least one.
-    /// Loading past the word spares a loop whose end the processor cannot foresee.
-    #[inline(always)]
-    pub(super) fn has_start_of(&self, text: &[u8], length: usize) -> bool {
-        let Some(&bytes) = text.first_chunk() else {
-            return str::from_utf8(&text[..length]).is_ok_and(|word| self.has(word));
-        };
-        let lower = u64::from_le_bytes(bytes) | 0x2020_2020_2020_2020;
-        self.has_key(lower & u64::MAX >> (64 - 8 * length.min(8))) && length <= 8
+        self.has_key(Key::of(word))
     }
 
     #[inline(always)]
-    fn has_key(&self, key: u64) -> bool {
+    pub(super) fn has_key(&self, Key(key): Key) -> bool {
         self.filter[hash(key) / 64] >> (hash(key) % 64) & 1 == 1
             && self.keys[..self.length].contains(&key)
+    }
+}
+
+/// A word in lower case as a number, or 0 if it is too long for any list.
+#[derive(Clone, Copy)]
+pub(super) struct Key(u64);
+
+impl Key {
+    #[inline]
+    pub(super) fn of(word: &str) -> Self {
+        let word = if word.len() <= 8 { word } else { "" };
+        Self(word.bytes().rfold(0, |key, byte| key << 8 | u64::from(byte | 0x20)))
+    }
+
+    /// The key of a token. Loading past its end spares a loop whose length the processor cannot
+    /// foresee.
+    #[inline(always)]
+    pub(super) fn at(text: &str, word: Span) -> Self {
+        let Some(&bytes) = text.as_bytes()[word.start as usize..].first_chunk() else {
+            return Self::of(&text[word.range()]);
+        };
+        let (lower, length) =
+            (u64::from_le_bytes(bytes) | 0x2020_2020_2020_2020, word.end - word.start);
+        Self(lower & u64::MAX.unbounded_shr(64_u32.wrapping_sub(8 * length)))
     }
 }
 
