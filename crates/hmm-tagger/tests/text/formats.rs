@@ -87,6 +87,8 @@ fn a_corpus_reads_the_same_however_it_was_saved() {
         ("a.TSV", "Word\tTag\r\nthe \t D\tmore\r\nx\tX\t\r\n\t\r\n\r\nx\tY"),
         ("a.tsv", "the\tD\rx\tX\r\rx\tY\r"),
     ];
+    let quoted = "\"the\"\t\"D\"\n\"\"\"\"\tQ\n\",\"\tC\n\"\tQ\n";
+    assert_eq!(corpus("a.tsv", quoted).unwrap(), "the=D \"=Q ,=C \"=Q |");
     for (name, text) in savings {
         assert_eq!(corpus(name, text).unwrap(), "the=D x=X |x=Y |", "{text:?}");
     }
@@ -104,6 +106,7 @@ fn a_file_in_the_wrong_format_is_caught() {
         ("a.tsv", CONLLU, "1: expected a token, found a comment"),
         ("a.tsv", word, "1: this is CoNLL-U"),
         ("a.tsv", "x\nSome prose here.\n", "2: expected one token a line"),
+        ("a.tsv", "the;D\n.;.\n", "1: expected a tab between word and tag, found ';'"),
         ("a.tsv", "the D\n", "1: expected one token a line"),
         ("a.tsv", "spam\tWin a prize\n", "1: expected a tag after the tab"),
         ("a.tsv", "1\ta\tD\n2\tb\tN\n3\tc\tV\n", "1: the first column numbers the lines"),

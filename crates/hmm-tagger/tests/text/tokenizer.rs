@@ -43,6 +43,7 @@ fn sentences_end_where_a_reader_ends_them() {
         ("1. Mix it. 2. Bake", "1 . Mix it . | 2 . Bake"),
         ("Great! :) See you", "Great ! :) | See you"),
         ("A title\n\nOne line\nwraps at Mr.\nLee.\n", "A title | One line wraps at Mr. Lee ."),
+        ("Go to St.\nPaul, on Elm St.\nGo", "Go to St. Paul , on Elm St . | Go"),
         ("Buy:\n- eggs\n- milk", "Buy : | - eggs | - milk"),
         ("It ended.Then we left", "It ended . | Then we left"),
     ];

@@ -26,7 +26,7 @@ fn parse(source: &mut Source, start: usize, record: &mut Record) -> Result<usize
         let (line_start, mut row) = (fields.position(), [Span::default(); 2]);
         let columns = fields.line(&mut row);
         let line = || &text[line_start..fields.position()];
-        let (word, tag) = (trimmed(text, row[0]), trimmed(text, row[1]));
+        let (word, tag) = unquoted(text, trimmed(text, row[0]), trimmed(text, row[1]));
         if word.start == word.end {
             if line().trim_ascii().is_empty() {
                 break;
@@ -39,7 +39,10 @@ fn parse(source: &mut Source, start: usize, record: &mut Record) -> Result<usize
         if source.block.has_space(word) || source.block.has_space(tag) {
             check_spaces(&text[word.range()], &text[tag.range()], line_start)?;
         }
-        if line_start == 0 && source.first_line == 1 && is_header(row.map(|at| &text[at.range()])) {
+        if line_start == 0
+            && source.first_line == 1
+            && is_header([word, tag].map(|at| &text[at.range()]))
+        {
             continue;
         }
         numbered =
@@ -52,8 +55,45 @@ fn parse(source: &mut Source, start: usize, record: &mut Record) -> Result<usize
         let cause = "the first column numbers the lines; expected the word, a tab and the tag";
         return Err(Fault::new(start, cause));
     }
+    check_separator(text, record)?;
     record.ends.extend((!record.words.is_empty()).then_some(record.words.len()));
     Ok(fields.position())
+}
+
+/// Takes off the quotes that a spreadsheet puts around all cells, or around a comma or a quote.
+#[inline(always)]
+fn unquoted(text: &str, word: Span, tag: Span) -> (Span, Span) {
+    let cell = |field: Span| &text.as_bytes()[field.range()];
+    if cell(word).first() != Some(&b'"') && cell(tag).first() != Some(&b'"') {
+        return (word, tag);
+    }
+    let all_quoted = [word, tag].iter().all(|&field| matches!(cell(field), [b'"', _, .., b'"']));
+    let inner = |field: Span| match cell(field) {
+        [b'"', b'"', b'"', b'"'] => Span { end: field.start + 1, ..field },
+        [b'"', inner @ .., b'"'] if all_quoted || inner.contains(&b',') => {
+            trimmed(text, Span { start: field.start + 1, end: field.end - 1 })
+        }
+        _ => field,
+    };
+    (inner(word), inner(tag))
+}
+
+/// Catches a sentence whose every line joins word and tag with something other than a tab.
+fn check_separator(text: &str, record: &Record) -> Result<(), Fault> {
+    for separator in [';', ',', '/'] {
+        let is_pair = |(word, [tag, _]): (&Span, &[Span; 2])| {
+            let pair = || text[word.range()].rsplit_once(separator);
+            tag.start == tag.end
+                && pair().is_some_and(|(word, tag)| {
+                    !word.is_empty() && tag.contains(|mark: char| !mark.is_ascii_digit())
+                })
+        };
+        if record.words.len() > 1 && record.words.iter().zip(&record.tags).all(is_pair) {
+            let cause = format!("expected a tab between word and tag, found {separator:?}");
+            return Err(Fault::new(record.offset(0), cause));
+        }
+    }
+    Ok(())
 }
 
 #[cold]
@@ -78,9 +118,8 @@ fn check_spaces(word: &str, tag: &str, offset: usize) -> Result<(), Fault> {
 }
 
 fn is_header([word, tag]: [&str; 2]) -> bool {
-    let among = |name: &str, names: &str| {
-        names.split(' ').any(|known| known.eq_ignore_ascii_case(name.trim()))
-    };
+    let among =
+        |name: &str, names: &str| names.split(' ').any(|known| known.eq_ignore_ascii_case(name));
     among(word, "word words token tokens form text") && among(tag, "tag tags pos upos xpos label")
 }
 

@@ -47,12 +47,20 @@ fn closes(line: &str) -> bool {
         return line.is_empty() || bare.ends_with(is_stop) || is_face(last);
     };
     let word = last_word(before);
-    // A capital after a name, or alone, is an initial; after "plan" or "vitamin" it is not.
-    let is_initial = word.len() == 1 && word != "I" && word.starts_with(char::is_uppercase) && {
-        let earlier = last_word(before[..before.len() - 1].trim_end());
-        !earlier.starts_with(char::is_lowercase) || matches!(earlier, "by" | "and" | "of" | "to")
+    let earlier = || last_word(before[..before.len() - word.len()].trim_end());
+    let leads = match word.as_bytes() {
+        // A saint or a fort, unless a name before it makes it a street.
+        b"St" | b"Ft" => {
+            !earlier().starts_with(|first: char| first.is_uppercase() || first.is_numeric())
+        }
+        // An initial, unless it follows a word such as "plan" or "vitamin".
+        [b'A'..=b'H' | b'J'..=b'Z'] => {
+            !earlier().starts_with(char::is_lowercase)
+                || matches!(earlier(), "by" | "and" | "of" | "to")
+        }
+        _ => leads_on(word),
     };
-    !is_initial && !leads_on(word)
+    !leads
 }
 
 fn last_word(text: &str) -> &str {
