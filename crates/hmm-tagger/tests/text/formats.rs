@@ -79,6 +79,18 @@ fn json_objects_keep_their_members_and_get_byte_offsets() {
 }
 
 #[test]
+fn offsets_of_every_length_point_at_their_tokens() {
+    let text = "the café, ".repeat(1000);
+    let object: serde_json::Value = convert("lines jsonl", &text).parse().unwrap();
+    let tokens = object["sentences"][0].as_array().unwrap();
+    assert_eq!(tokens.len(), 3000);
+    for token in tokens {
+        let [start, end] = ["start", "end"].map(|key| token[key].as_u64().unwrap() as usize);
+        assert_eq!(token["text"], text[start..end]);
+    }
+}
+
+#[test]
 fn a_corpus_reads_the_same_however_it_was_saved() {
     let savings = [
         ("a.txt", "the/D x/X\nx/Y\n"),

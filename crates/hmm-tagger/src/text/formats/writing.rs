@@ -8,7 +8,7 @@ use crate::text::record::Record;
 use crate::{Span, TagId};
 
 /// Copying this many bytes and dropping the excess is quicker than copying an exact few.
-const COPY_BYTES: usize = 16;
+const COPY_BYTES: usize = 32;
 
 /// A record with its tags, ready to be written.
 pub(in crate::text) struct Tagged<'a, 't> {
@@ -87,7 +87,20 @@ pub(super) fn copy(text: &str, range: Range<usize>, out: &mut Vec<u8>) {
 
 #[inline]
 pub(super) fn write_number(number: usize, out: &mut Vec<u8>) {
-    out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
+    if number >= 10_000 {
+        return out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
+    }
+    let number = number as u32;
+    let digits = u32::from_le_bytes(four_digits(number));
+    let zeros = u32::from(number < 1000) + u32::from(number < 100) + u32::from(number < 10);
+    out.extend_from_slice(&(digits >> (8 * zeros)).to_le_bytes());
+    out.truncate(out.len() - zeros as usize);
+}
+
+#[inline(always)]
+fn four_digits(number: u32) -> [u8; 4] {
+    let digit = |unit: u32| b'0' + (number / unit % 10) as u8;
+    [digit(1000), digit(100), digit(10), digit(1)]
 }
 
 /// Four decimals, or four digits and an exponent where those would say too little.
@@ -96,6 +109,6 @@ pub(super) fn write_probability(probability: f64, out: &mut Vec<u8>) {
         return out.extend(format!("{probability:.3e}").bytes());
     }
     let scaled = (probability.min(1.0) * 1e4 + 0.5) as u32;
-    let digit = |unit: u32| b'0' + (scaled / unit % 10) as u8;
-    out.extend_from_slice(&[digit(10_000), b'.', digit(1000), digit(100), digit(10), digit(1)]);
+    out.extend_from_slice(if scaled < 10_000 { b"0." } else { b"1." });
+    out.extend_from_slice(&four_digits(scaled));
 }
