@@ -136,7 +136,7 @@ impl Args {
             if from.default_output() == Format::Slash { !options.skip_errors } else { from == to }
         };
         let texts = self.files.iter().map(|path| (&**path, named.is_some() && keeps_all(path)));
-        for (path, may_replace) in texts {
+        for (path, may_replace) in texts.chain(self.model.paths().map(|path| (path, false))) {
             ensure!(
                 may_replace || !is_target(path),
                 "{}: the output would overwrite this input and lose part of it; name another file with -o",
