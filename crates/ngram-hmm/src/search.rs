@@ -4,6 +4,8 @@
 //! give or take a little. Searches run side by side, a probe at a time, so that their waits for
 //! memory overlap.
 
+use std::hint::select_unpredictable;
+
 use crate::WordId;
 
 /// The node of an n-gram that is not there.
@@ -12,8 +14,8 @@ pub(crate) const ABSENT: u32 = u32::MAX;
 /// How many searches run side by side.
 pub(crate) const BATCH: usize = 128;
 
-/// How many words around an estimate are compared at once.
-const WINDOW: usize = 16;
+/// How many words around an estimate are compared at once: a cache line of them.
+const WINDOW: u32 = 16;
 
 /// A search for `word` in `start..end`.
 #[derive(Clone, Copy, Default)]
@@ -21,6 +23,24 @@ pub(crate) struct Search {
     pub(crate) start: u32,
     pub(crate) end: u32,
     pub(crate) word: WordId,
+}
+
+impl Search {
+    #[inline]
+    fn is_wide(self) -> bool {
+        self.end.saturating_sub(self.start) > WINDOW
+    }
+
+    /// Where the window around `estimate` starts. Few siblings often lie in one cache line, and
+    /// then it keeps to that line.
+    #[inline]
+    fn window(self, estimate: u32) -> u32 {
+        let earliest = self.start / WINDOW * WINDOW;
+        estimate
+            .saturating_sub(WINDOW / 2)
+            .max(self.start)
+            .min(self.end.saturating_sub(WINDOW).max(earliest))
+    }
 }
 
 /// The last words of one order's n-grams, sorted within each context.
@@ -41,36 +61,40 @@ impl<'a> Followers<'a> {
     #[inline]
     pub(crate) fn find(self, search: Search) -> u32 {
         let mut estimate = self.estimate(search, search.start, WordId(0));
-        if search.end.saturating_sub(search.start) as usize > WINDOW {
+        if search.is_wide() {
             estimate = self.refine(search, self.refine(search, estimate));
         }
-        self.settle(search, estimate)
+        self.settle(search, search.window(estimate))
     }
 
     /// Runs up to [`BATCH`] searches, and puts what [`find`](Self::find) gives into `found`.
     #[inline]
     pub(crate) fn find_all(self, searches: &[Search], found: &mut [u32]) {
-        let (mut wide, mut count) = ([0; BATCH + 1], 0);
-        for (number, (&search, estimate)) in searches.iter().zip(&mut *found).enumerate() {
-            *estimate = self.fetched(self.estimate(search, search.start, WordId(0)));
+        let (mut wide, mut count) = ([0_u16; BATCH + 1], 0);
+        for (number, (&search, window)) in (0..).zip(searches.iter().zip(&mut *found)) {
+            *window = search.window(search.start);
             wide[count] = number;
-            count += usize::from(search.end.saturating_sub(search.start) as usize > WINDOW);
+            count += usize::from(search.is_wide());
         }
-        for _ in 0..2 {
-            for &number in &wide[..count] {
-                found[number] = self.fetched(self.refine(searches[number], found[number]));
-            }
+        let wide = || wide[..count].iter().map(|&number| usize::from(number));
+        for number in wide() {
+            found[number] = self.estimate(searches[number], searches[number].start, WordId(0));
+            prefetch(self.words, found[number] as usize);
         }
-        for (&search, estimate) in searches.iter().zip(found) {
-            *estimate = self.settle(search, *estimate);
+        for number in wide() {
+            found[number] = self.refine(searches[number], found[number]);
+            prefetch(self.words, found[number] as usize);
         }
-    }
-
-    #[inline]
-    fn fetched(self, estimate: u32) -> u32 {
-        prefetch(self.words, (estimate as usize).saturating_sub(WINDOW / 2));
-        prefetch(self.words, estimate as usize + WINDOW / 2 - 1);
-        estimate
+        for number in wide() {
+            found[number] = searches[number].window(self.refine(searches[number], found[number]));
+        }
+        for &window in &*found {
+            prefetch(self.words, window as usize);
+            prefetch(self.words, window as usize + WINDOW as usize - 1);
+        }
+        for (&search, window) in searches.iter().zip(found) {
+            *window = self.settle(search, *window);
+        }
     }
 
     /// Where the word should be, if `seen` stands at `at`.
@@ -86,21 +110,24 @@ impl<'a> Followers<'a> {
         self.estimate(search, at, self.words.get(at as usize).copied().unwrap_or_default())
     }
 
-    /// Looks around the estimate, and bisects where that does not settle it.
+    /// Looks in the window at `from`, and bisects where that does not settle it.
     #[inline]
-    fn settle(self, Search { start, end, word }: Search, estimate: u32) -> u32 {
-        let half = WINDOW as u32 / 2;
-        let from = estimate.saturating_sub(half).min(end.saturating_sub(2 * half)).max(start);
-        if let Some(window) = self.words.get(from as usize..).and_then(<[_]>::first_chunk::<WINDOW>)
-        {
+    fn settle(self, Search { start, end, word }: Search, from: u32) -> u32 {
+        let window =
+            self.words.get(from as usize..).and_then(<[_]>::first_chunk::<{ WINDOW as usize }>);
+        if let Some(window @ [first, .., last]) = window {
             let equal = window.iter().enumerate();
             let equal = equal.fold(0, |mask, (at, &other)| mask | u32::from(other == word) << at);
-            let (place, left) = (equal.trailing_zeros(), end.saturating_sub(from));
-            let none_before = (from == start) | (window[0] <= word);
-            let none_after = (left <= 2 * half) | (window[WINDOW - 1] >= word);
+            let (skipped, left) = (start.saturating_sub(from), end.saturating_sub(from));
+            let place = (equal & u32::MAX.wrapping_shl(skipped)).trailing_zeros();
+            let none_before = (from <= start) | (*first <= word);
+            let none_after = (left <= WINDOW) | (*last >= word);
             if none_before & none_after {
-                let hit = place < left.min(2 * half);
-                return std::hint::select_unpredictable(hit, from.wrapping_add(place), ABSENT);
+                return select_unpredictable(
+                    place < left.min(WINDOW),
+                    from.wrapping_add(place),
+                    ABSENT,
+                );
             }
         }
         let siblings = self.words.get(start as usize..end as usize).unwrap_or_default();

@@ -8,6 +8,7 @@ use markov_core::io::FileError;
 use markov_core::model_file::{Array, ModelReader, ModelWriter};
 
 use crate::error::{Error, Result, within};
+use crate::search::prefetch;
 use crate::text::is_space;
 
 /// The names of the first three words of every vocabulary.
@@ -97,16 +98,18 @@ struct Slot {
     id: WordId,
 }
 
-/// Marks a key that is a hash, and so may stand for several names.
+/// Marks a key that is a hash.
 const HASHED: u64 = 1 << 63;
 
-/// A name of up to seven bytes is its own key, and needs no second look at the text.
+/// A name of up to seven bytes is its own key. A longer one is known by a hash of 63 bits, much as
+/// in KenLM: a second look at its text would slow scoring by a fifth.
 #[inline]
 fn key(name: &[u8]) -> u64 {
     let length = name.len();
     if let Some(&last) = name.last_chunk() {
         let chunks = name.as_chunks().0.iter().chain([&last]);
-        return chunks.fold(length as u64, |hash, &chunk| mix(hash ^ u64::from_le_bytes(chunk)))
+        return chunks
+            .fold(mix(length as u64), |hash, &chunk| mix(hash ^ u64::from_le_bytes(chunk)))
             | HASHED;
     }
     let bytes = match (name.first_chunk(), name.last_chunk()) {
@@ -193,7 +196,7 @@ impl Vocabulary {
     /// The number of `name`, if it is here.
     #[inline]
     pub fn id(&self, name: &str) -> Option<WordId> {
-        self.find(key(name.as_bytes()), name)
+        Self::find(&self.slots, key(name.as_bytes()))
     }
 
     /// The word numbered `id`, or an empty string if there is none.
@@ -225,20 +228,21 @@ impl Vocabulary {
         for names in names.chunks(keys.len()) {
             for (name, name_key) in names.iter().zip(&mut keys) {
                 *name_key = key(name.as_bytes());
-                crate::search::prefetch(slots, home(*name_key, slots.len()));
+                let home = home(*name_key, slots.len());
+                prefetch(slots, home);
+                prefetch(slots, home + 2);
             }
-            let found = names.iter().zip(&keys).map(|(name, &key)| self.find(key, name));
+            let found = keys[..names.len()].iter().map(|&key| Self::find(slots, key));
             ids.extend(found.map(|id| id.unwrap_or(missing)));
         }
     }
 
     #[inline]
-    fn find(&self, key: u64, name: &str) -> Option<WordId> {
-        let slots = &*self.slots;
+    fn find(slots: &[Slot], key: u64) -> Option<WordId> {
         let mut at = home(key, slots.len());
         for _ in 0..slots.len() {
             let slot = slots[at];
-            if slot.key == key && (key < HASHED || self.bytes(slot.id) == name.as_bytes()) {
+            if slot.key == key {
                 return Some(slot.id);
             } else if slot.key == 0 {
                 break;
