@@ -6,6 +6,9 @@
 
 use std::hint::select_unpredictable;
 
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u32x16};
+
 use crate::WordId;
 
 /// The node of an n-gram that is not there.
@@ -64,7 +67,7 @@ impl<'a> Followers<'a> {
         if search.is_wide() {
             estimate = self.refine(search, self.refine(search, estimate));
         }
-        self.settle(search, search.window(estimate))
+        dispatch!(Level::new(), simd => self.settle(simd, search, search.window(estimate)))
     }
 
     /// Runs up to [`BATCH`] searches, and puts what [`find`](Self::find) gives into `found`.
@@ -92,9 +95,9 @@ impl<'a> Followers<'a> {
             prefetch(self.words, window as usize);
             prefetch(self.words, window as usize + WINDOW as usize - 1);
         }
-        for (&search, window) in searches.iter().zip(found) {
-            *window = self.settle(search, *window);
-        }
+        dispatch!(Level::new(), simd => for (&search, window) in searches.iter().zip(found) {
+            *window = self.settle(simd, search, *window);
+        });
     }
 
     /// Where the word should be, if `seen` stands at `at`.
@@ -111,13 +114,13 @@ impl<'a> Followers<'a> {
     }
 
     /// Looks in the window at `from`, and bisects where that does not settle it.
-    #[inline]
-    fn settle(self, Search { start, end, word }: Search, from: u32) -> u32 {
+    #[inline(always)]
+    fn settle<S: Simd>(self, simd: S, Search { start, end, word }: Search, from: u32) -> u32 {
         let window =
             self.words.get(from as usize..).and_then(<[_]>::first_chunk::<{ WINDOW as usize }>);
         if let Some(window @ [first, .., last]) = window {
-            let equal = window.iter().enumerate();
-            let equal = equal.fold(0, |mask, (at, &other)| mask | u32::from(other == word) << at);
+            let words = u32x16::from_slice(simd, bytemuck::cast_slice(window));
+            let equal = words.simd_eq(word.0).to_bitmask() as u32;
             let (skipped, left) = (start.saturating_sub(from), end.saturating_sub(from));
             let place = (equal & u32::MAX.wrapping_shl(skipped)).trailing_zeros();
             let none_before = (from <= start) | (*first <= word);

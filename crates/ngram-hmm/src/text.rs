@@ -1,5 +1,7 @@
 //! Cutting lines into tokens.
 
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u8x64};
 use serde::{Deserialize, Serialize};
 
 use crate::WordId;
@@ -27,7 +29,12 @@ impl Unit {
     /// assert_eq!(tokens, ["t", "o", "<space>", "a"]);
     /// ```
     #[inline]
-    pub fn split<'a>(self, line: &'a str, mut each: impl FnMut(&'a str)) {
+    pub fn split<'a>(self, line: &'a str, each: impl FnMut(&'a str)) {
+        self.split_text(line.into(), each);
+    }
+
+    #[inline]
+    pub(crate) fn split_text<'a>(self, line: Text<'a>, mut each: impl FnMut(&'a str)) {
         if self == Self::Words {
             return split_words(line, each);
         }
@@ -48,8 +55,8 @@ impl Unit {
     /// Like [`split`](Self::split), for text that was never marked up, where `<s>` is an HTML
     /// tag and no error. Such words are left out.
     #[inline]
-    pub(crate) fn split_plain<'a>(self, line: &'a str, mut each: impl FnMut(&'a str)) {
-        self.split(line, |token| {
+    pub(crate) fn split_plain<'a>(self, line: Text<'a>, mut each: impl FnMut(&'a str)) {
+        self.split_text(line, |token| {
             if WordId::of_marker(token).is_none() {
                 each(token);
             }
@@ -65,6 +72,31 @@ impl Unit {
                 tokens.map(|token| if token == Self::SPACE { " " } else { token }).collect()
             }
         }
+    }
+}
+
+/// Text, and whatever follows it in memory. Reading past a short line's end is much faster than
+/// copying the line to pad it.
+#[derive(Clone, Copy)]
+pub(crate) struct Text<'a> {
+    text: &'a str,
+    /// Starts with `text`.
+    padded: &'a [u8],
+}
+
+impl<'a> Text<'a> {
+    /// `text`, which is a slice of `whole`.
+    #[inline]
+    pub(crate) fn part_of(whole: &'a str, text: &'a str) -> Self {
+        let offset = text.as_ptr().addr().wrapping_sub(whole.as_ptr().addr());
+        Self { text, padded: whole.as_bytes().get(offset..).unwrap_or(text.as_bytes()) }
+    }
+}
+
+impl<'a> From<&'a str> for Text<'a> {
+    #[inline]
+    fn from(text: &'a str) -> Self {
+        Self { text, padded: text.as_bytes() }
     }
 }
 
@@ -85,10 +117,12 @@ pub(crate) fn is_space(byte: u8) -> bool {
 /// Reads word edges off a bit mask, which spares the mispredicted branch that ends each word in
 /// a loop over bytes.
 #[inline]
-pub(crate) fn split_words<'a>(text: &'a str, mut each: impl FnMut(&'a str)) {
+pub(crate) fn split_words<'a>(Text { text, padded }: Text<'a>, mut each: impl FnMut(&'a str)) {
     let (mut start, mut inside) = (0, false);
-    for (number, chunk) in text.as_bytes().chunks(64).enumerate() {
-        let letters = letter_mask(chunk);
+    for number in 0..text.len().div_ceil(64) {
+        let beyond = (number * 64 + 64).saturating_sub(text.len());
+        let letters = dispatch!(Level::new(), simd => letter_mask(simd, &padded[number * 64..]));
+        let letters = letters & u64::MAX >> beyond;
         let mut edges = letters ^ (letters << 1 | u64::from(inside));
         while edges != 0 {
             let at = number * 64 + edges.trailing_zeros() as usize;
@@ -103,14 +137,14 @@ pub(crate) fn split_words<'a>(text: &'a str, mut each: impl FnMut(&'a str)) {
     }
 }
 
-/// A bit for each of up to 64 bytes, set unless the byte is white space.
-#[inline]
-fn letter_mask(chunk: &[u8]) -> u64 {
-    let mut padded = [b' '; 64];
-    padded[..chunk.len()].copy_from_slice(chunk);
-    let flags = padded.map(|byte| u8::from(!is_space(byte)));
-    flags.as_chunks().0.iter().enumerate().fold(0, |mask, (number, &eight)| {
-        // The product gathers the lowest bit of each byte into the highest byte.
-        mask | u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56 << (8 * number)
-    })
+/// A bit for each of the first 64 bytes, set unless the byte is white space.
+#[inline(always)]
+fn letter_mask<S: Simd>(simd: S, bytes: &[u8]) -> u64 {
+    let mut padded = [0; 64];
+    let chunk = bytes.first_chunk().unwrap_or_else(|| {
+        padded[..bytes.len()].copy_from_slice(bytes);
+        &padded
+    });
+    let bytes = u8x64::from_slice(simd, chunk);
+    !((bytes - b'\t').simd_le(b'\r' - b'\t') | bytes.simd_eq(b' ')).to_bitmask()
 }

@@ -1,6 +1,7 @@
 //! Words and their numbers.
 
 use std::fmt;
+use std::hint::select_unpredictable;
 use std::io::{self, Write};
 
 use bytemuck::{Pod, Zeroable};
@@ -97,6 +98,9 @@ struct Slot {
     key: u64,
     id: WordId,
 }
+
+/// How many slots a look-up reads at once.
+const NEAR: usize = 4;
 
 /// Marks a key that is a hash.
 const HASHED: u64 = 1 << 63;
@@ -230,7 +234,7 @@ impl Vocabulary {
                 *name_key = key(name.as_bytes());
                 let home = home(*name_key, slots.len());
                 prefetch(slots, home);
-                prefetch(slots, home + 2);
+                prefetch(slots, home + NEAR);
             }
             let found = keys[..names.len()].iter().map(|&key| Self::find(slots, key));
             ids.extend(found.map(|id| id.unwrap_or(missing)));
@@ -240,6 +244,15 @@ impl Vocabulary {
     #[inline]
     fn find(slots: &[Slot], key: u64) -> Option<WordId> {
         let mut at = home(key, slots.len());
+        // How far a word lies from its home cannot be predicted, so the first slots are all read.
+        if let Some(near) = slots[at..].first_chunk::<NEAR>() {
+            let found = near.iter().fold(u32::MAX, |found, slot| {
+                select_unpredictable(slot.key == key, slot.id.0, found)
+            });
+            if near.iter().fold(found != u32::MAX, |settled, slot| settled | (slot.key == 0)) {
+                return (found != u32::MAX).then_some(WordId(found));
+            }
+        }
         for _ in 0..slots.len() {
             let slot = slots[at];
             if slot.key == key {

@@ -4,6 +4,7 @@ use markov_core::io::{Block, Cause, FileError, Input, after_last_newline};
 
 use super::section::Sections;
 use crate::model::Header;
+use crate::text::Text;
 use crate::{Error, MAX_ORDER, Model, Unit};
 
 /// How many lines of free text may come before `\data\`.
@@ -34,7 +35,10 @@ impl Model {
                 let text = line.text.trim_ascii();
                 last_line = line.number;
                 if !text.starts_with('\\') {
-                    entries.extend((!text.is_empty()).then_some((line.number, text)));
+                    entries.extend(
+                        (!text.is_empty())
+                            .then_some((line.number, Text::part_of(&block.text, text))),
+                    );
                     continue;
                 }
                 sections.add(&std::mem::take(&mut entries))?;

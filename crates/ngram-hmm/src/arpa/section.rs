@@ -4,8 +4,8 @@ use markov_core::Alphabet;
 use markov_core::io::{FileError, composed};
 
 use crate::model::{Level, Node};
-use crate::search::{ABSENT, BATCH, Followers, Search, prefetch};
-use crate::text::split_words;
+use crate::search::{ABSENT, BATCH, Followers, Search};
+use crate::text::{Text, split_words};
 use crate::vocabulary::{MARKERS, arrange};
 use crate::weight::Weight;
 use crate::{Vocabulary, WordId};
@@ -53,7 +53,7 @@ impl Sections {
     }
 
     /// Adds numbered lines to the open section.
-    pub(super) fn add(&mut self, lines: &[(u64, &str)]) -> Result<(), FileError> {
+    pub(super) fn add(&mut self, lines: &[(u64, Text<'_>)]) -> Result<(), FileError> {
         let (order, mut names, mut words) = (self.levels.len() + 1, Vec::new(), Vec::new());
         for lines in lines.chunks(BATCH) {
             names.clear();
@@ -189,7 +189,9 @@ fn find_contexts(levels: &[(Vec<WordId>, Vec<Node>)], words: &[WordId], entries:
     places.iter_mut().zip(ngrams.clone()).for_each(|(place, ngram)| *place = ngram[0].0);
     for depth in 1..levels.len() {
         let nodes = &levels[depth - 1].1;
-        places.iter().for_each(|&place| prefetch(nodes, place as usize));
+        for &place in &*places {
+            Node::prefetch(nodes, place);
+        }
         for ((search, &place), ngram) in searches.iter_mut().zip(&*places).zip(ngrams.clone()) {
             *search = Node::after(nodes, place, ngram[depth]).1;
         }
@@ -203,29 +205,31 @@ fn find_contexts(levels: &[(Vec<WordId>, Vec<Node>)], words: &[WordId], entries:
 /// Gives a line's probability and backoff weight, and appends its words to `names`.
 #[inline]
 fn parse_line<'a>(
-    line: &'a str,
+    line: Text<'a>,
     order: usize,
     highest: bool,
     names: &mut Vec<&'a str>,
 ) -> Result<(Weight, Weight), String> {
-    let (mut fields, mut count) = ([""; crate::MAX_ORDER + 3], 0);
+    let (mut first, mut last, mut count) = ("", "", 0);
     split_words(line, |field| {
-        fields[count.min(order + 2)] = field;
+        match count {
+            0 => first = field,
+            _ if count <= order => names.push(field),
+            _ => last = field,
+        }
         count += 1;
     });
-    let backoff =
-        if count == order + 2 { parse_weight(fields[order + 1]) } else { Ok(Weight::ONE) };
+    let backoff = if count == order + 2 { parse_weight(last) } else { Ok(Weight::ONE) };
     if !(order + 1..=order + 2).contains(&count) || (highest && backoff != Ok(Weight::ONE)) {
         let last = if highest { "no" } else { "perhaps a" };
         return Err(format!(
             "expected a log probability, a {order}-gram and {last} backoff weight, found {count} fields"
         ));
     }
-    names.extend(fields[1..=order].iter().copied());
-    match parse_weight(fields[0])? {
+    match parse_weight(first)? {
         // Rounding in another toolkit can lift a certain word just above probability 1.
         prob if prob <= Weight(10) => Ok((prob.min(Weight::ONE), backoff?)),
-        _ => Err(format!("the log probability {:.40} is above 0", fields[0])),
+        _ => Err(format!("the log probability {first:.40} is above 0")),
     }
 }
 

@@ -73,7 +73,9 @@ impl Classifier {
         let mut tokens = Alphabet::<u32>::new();
         let mut number = |text: &str| {
             let mut numbers = Vec::new();
-            options.unit.split_plain(&composed(text), |token| numbers.push(tokens.intern(token)));
+            options
+                .unit
+                .split_plain((&*composed(text)).into(), |token| numbers.push(tokens.intern(token)));
             numbers
         };
         let numbered: Vec<Vec<_>> =

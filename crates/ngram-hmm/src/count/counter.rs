@@ -3,13 +3,15 @@
 use std::io;
 
 use markov_core::Alphabet;
-use markov_core::io::{Block, Input, after_last_newline, composed};
+use markov_core::io::{Input, composed};
 
 use super::Counts;
 use super::corpus::Corpus;
+use super::file::for_each_line;
 use super::tree::walk;
 use crate::error::{Error, Result};
 use crate::spill::Budget;
+use crate::text::Text;
 use crate::vocabulary::{MARKERS, arrange, check_spelling};
 use crate::{Model, Options, Unit, Vocabulary, WordId};
 
@@ -127,6 +129,10 @@ impl Counter {
     ///
     /// As for [`add_sentence`](Self::add_sentence).
     pub fn add_line(&mut self, line: &str) -> Result<()> {
+        self.add_text((&*composed(line)).into())
+    }
+
+    fn add_text(&mut self, line: Text<'_>) -> Result<()> {
         self.split(self.options.unit, line)?;
         if self.sentence.is_empty() && !self.options.blank_lines {
             return Ok(());
@@ -140,13 +146,7 @@ impl Counter {
     ///
     /// As for [`add_line`](Self::add_line), with the line's number; or reading fails.
     pub fn read_text(&mut self, input: &mut Input<'_>) -> Result<()> {
-        let mut block = Block::default();
-        while input.next_block(&mut block, after_last_newline)? {
-            for line in block.lines() {
-                self.add_line(line.text).map_err(|error| line.error(error))?;
-            }
-        }
-        Ok(())
+        for_each_line(input, |whole, line| Ok(self.add_text(Text::part_of(whole, line))?))
     }
 
     /// Adds a ready count. Give the n-grams of all orders, or only those of the highest order,
@@ -237,10 +237,10 @@ impl Counter {
     }
 
     #[inline]
-    pub(super) fn split(&mut self, unit: Unit, line: &str) -> Result<()> {
+    pub(super) fn split(&mut self, unit: Unit, line: Text<'_>) -> Result<()> {
         self.sentence.clear();
         let mut result = Ok(());
-        unit.split(&composed(line), |word| {
+        unit.split_text(line, |word| {
             if result.is_ok() {
                 result = self.push_word(word);
             }

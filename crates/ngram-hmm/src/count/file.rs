@@ -2,11 +2,28 @@
 
 use std::io::Write;
 
-use markov_core::io::{Block, Cause, Input, after_last_newline};
+use markov_core::io::{Block, Cause, FileError, Input, after_last_newline, composed};
 
 use super::Counter;
 use crate::Unit;
 use crate::error::Result;
+use crate::text::{Text, lines};
+
+/// Gives `each` every line with its accents composed, after the block of which it is a slice.
+#[inline]
+pub(super) fn for_each_line(
+    input: &mut Input<'_>,
+    mut each: impl FnMut(&str, &str) -> Result<(), Cause>,
+) -> Result<()> {
+    let mut block = Block::default();
+    while input.next_block(&mut block, after_last_newline)? {
+        let text = composed(&block.text);
+        for (line, number) in lines(&text).zip(block.first_line..) {
+            each(&text, line).map_err(|cause| FileError::at(&block.source, number, cause))?;
+        }
+    }
+    Ok(())
+}
 
 impl Counter {
     /// Adds the ready counts of `n-gram TAB count` lines, in any order, as
@@ -16,13 +33,7 @@ impl Counter {
     ///
     /// A line has another form or is refused, or reading fails.
     pub fn read_counts(&mut self, input: &mut Input<'_>) -> Result<()> {
-        let mut block = Block::default();
-        while input.next_block(&mut block, after_last_newline)? {
-            for line in block.lines().filter(|line| !line.text.trim_ascii().is_empty()) {
-                self.add_count_line(line.text).map_err(|cause| line.error(cause))?;
-            }
-        }
-        Ok(())
+        for_each_line(input, |whole, line| self.add_count_line(whole, line.trim_ascii()))
     }
 
     /// Writes the n-grams of every order as sorted `n-gram TAB count` lines.
@@ -46,14 +57,18 @@ impl Counter {
         Ok(out.write_all(&lines)?)
     }
 
-    fn add_count_line(&mut self, line: &str) -> Result<(), Cause> {
+    fn add_count_line(&mut self, whole: &str, line: &str) -> Result<(), Cause> {
+        if line.is_empty() {
+            return Ok(());
+        }
         // Without the tab, text that ends in a number would pass for a count.
-        let fields = line.trim_ascii().rsplit_once('\t');
+        let fields =
+            line.bytes().rposition(|byte| byte == b'\t').map(|at| (&line[..at], &line[at + 1..]));
         let (ngram, count) = fields.ok_or("expected an n-gram, a tab and a count")?;
         let count = count.trim_ascii().parse().map_err(|_| {
             format!("the count {count:.40} is not a whole number from 0 up; is this a title line?")
         })?;
-        self.split(Unit::Words, ngram)?;
+        self.split(Unit::Words, Text::part_of(whole, ngram))?;
         let ngram = std::mem::take(&mut self.sentence);
         let added = self.add_ngram(&ngram, count);
         self.sentence = ngram;

@@ -8,7 +8,7 @@ use markov_core::{Alphabet, Normalization, StateId, SymbolId};
 
 pub use self::lattice::Lattice;
 use crate::error::{Error, Result, within};
-use crate::{Model, WordId};
+use crate::{Context, Model, WordId};
 
 /// How far from 1 the probabilities after a history may sum, for logarithms of four decimals.
 const SUM_TOLERANCE: f64 = 2e-4;
@@ -56,6 +56,9 @@ impl Expansion {
         let mut states = HashMap::default();
         let mut all = Self { histories: vec![start], arcs: Vec::new(), bounds: vec![0] };
         let (mut next, limit) = (Vec::new(), max_arcs.min(u32::MAX as usize) as u64);
+        // Knowing how many arcs each state will bring ends a hopeless expansion early.
+        let least_arcs =
+            if model.is_smooth() { model.possible(Context::default()).len() } else { 1 };
         while let Some(history) = all.histories.get(all.bounds.len() - 1).cloned() {
             let context = model.context(&history);
             let choices = if history == [WordId::END] {
@@ -83,6 +86,7 @@ impl Expansion {
                     states.insert(next.clone(), state);
                     state
                 });
+                within(((all.histories.len() - 1) * least_arcs) as u64, limit, "arcs")?;
                 all.arcs.push(Step { word, to, prob });
             }
             all.bounds.push(all.arcs.len());

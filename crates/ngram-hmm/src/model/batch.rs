@@ -8,6 +8,7 @@ use super::{Model, Node};
 use crate::WordId;
 use crate::error::Result;
 use crate::search::{ABSENT, BATCH, Search, prefetch};
+use crate::text::{Text, lines};
 use crate::weight::{Total, Weight};
 
 /// Lines of text as numbers.
@@ -26,7 +27,7 @@ impl Batch {
     pub(crate) fn fill<'a>(
         &mut self,
         model: &Model,
-        lines: impl Iterator<Item = &'a str>,
+        lines: impl Iterator<Item = Text<'a>>,
     ) -> Result<()> {
         self.fill_from::<false>(model, lines)
     }
@@ -34,13 +35,13 @@ impl Batch {
     /// Takes texts in which markers mean nothing.
     pub(crate) fn fill_plain<'a>(&mut self, model: &Model, texts: impl Iterator<Item = &'a str>) {
         // Only a marker can make a line bad.
-        let _ = self.fill_from::<true>(model, texts);
+        let _ = self.fill_from::<true>(model, texts.map(Text::from));
     }
 
     fn fill_from<'a, const PLAIN: bool>(
         &mut self,
         model: &Model,
-        lines: impl Iterator<Item = &'a str>,
+        lines: impl Iterator<Item = Text<'a>>,
     ) -> Result<()> {
         let Self { words, lines: spans, found, ends } = self;
         words.clear();
@@ -60,7 +61,7 @@ impl Batch {
             if PLAIN {
                 model.unit().split_plain(line, add)
             } else {
-                model.unit().split(line, add)
+                model.unit().split_text(line, add)
             }
             ends.push(found.len() + waiting);
         }
@@ -79,7 +80,8 @@ impl Batch {
 
     /// Like [`fill`](Self::fill), with the error's place.
     pub(crate) fn fill_block(&mut self, model: &Model, block: &Block) -> Result<(), FileError> {
-        let filled = self.fill(model, crate::text::lines(&composed(&block.text)));
+        let text = composed(&block.text);
+        let filled = self.fill(model, lines(&text).map(|line| Text::part_of(&text, line)));
         filled.map_err(|error| {
             FileError::at(&block.source, block.first_line + self.lines.len() as u64, error)
         })
@@ -114,8 +116,7 @@ impl Passes {
                 let mut count = 0;
                 for index in start..matched.len().min(start + BATCH) {
                     if let Some(&(_, ahead)) = matched.get(index + BATCH / 2) {
-                        prefetch(nodes, ahead as usize);
-                        prefetch(nodes, ahead as usize + 1);
+                        Node::prefetch(nodes, ahead);
                     }
                     let (at, place) = matched[index];
                     let word = words.get(at as usize + 1).copied().unwrap_or(WordId::START);
@@ -136,7 +137,8 @@ impl Passes {
             matched.iter().for_each(|&(at, _)| scores[at as usize] = Total::default());
         }
         let leaves = &*model.levels[model.order() - 1].leaves;
-        for &(at, place) in &*matched {
+        for (index, &(at, place)) in matched.iter().enumerate() {
+            prefetch(leaves, matched.get(index + BATCH / 4).map_or(0, |ahead| ahead.1 as usize));
             probs[at as usize] = leaves.get(place as usize).copied().unwrap_or(Weight::NEVER);
         }
         scores.iter_mut().zip(&*probs).for_each(|(score, prob)| *score += prob.wide());

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use self::batch::{Batch, Passes};
 pub use self::sample::Sampler;
 pub use self::score::{Perplexity, Scorer, Sentence};
-use crate::search::{ABSENT, Followers, Search};
+use crate::search::{ABSENT, Followers, Search, prefetch};
 use crate::weight::{Total, Weight};
 use crate::{MAX_ORDER, Unit, Vocabulary, WordId};
 
@@ -59,6 +59,15 @@ pub(crate) struct Node {
 impl Node {
     pub(crate) fn last(followers: usize) -> Self {
         Self { first: followers as u32, ..Self::default() }
+    }
+
+    /// Prepares for [`after`](Self::after), which reads up to the end of the next node.
+    #[inline]
+    pub(crate) fn prefetch(nodes: &[Self], place: u32) {
+        let (bytes, start) =
+            (bytemuck::cast_slice::<_, u8>(nodes), place as usize * size_of::<Self>());
+        prefetch(bytes, start);
+        prefetch(bytes, start + 2 * size_of::<Self>() - 1);
     }
 
     /// The backoff weight of the context at `place`, and the search for `word` after it. An absent
@@ -133,6 +142,11 @@ impl Model {
     /// Whether unknown words are impossible.
     pub fn is_closed(&self) -> bool {
         self.levels[0].prob(WordId::UNKNOWN.0) == Some(Weight::NEVER)
+    }
+
+    /// Whether backing off is always possible, so that every word can follow every context.
+    pub(crate) fn is_smooth(&self) -> bool {
+        self.levels.iter().flat_map(|level| &*level.nodes).all(|node| node.backoff != Weight::NEVER)
     }
 
     /// How many n-grams each order holds, with the three markers among the unigrams.

@@ -57,7 +57,7 @@ impl Scorer<'_> {
     ///
     /// `<s>` or `</s>` stands inside it.
     pub fn line(&mut self, line: &str) -> Result<Sentence<'_>> {
-        self.batch.fill(self.model, [&*composed(line)].into_iter())?;
+        self.batch.fill(self.model, [(&*composed(line)).into()].into_iter())?;
         self.sentences().next().ok_or(Error::Empty)
     }
 

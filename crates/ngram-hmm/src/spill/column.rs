@@ -89,10 +89,19 @@ impl<T: Pod> Column<T> {
         }
     }
 
-    /// All the elements, in parts that suit the budget.
+    /// All the elements, in parts that suit the cache.
     pub(crate) fn parts(&self) -> impl Iterator<Item = io::Result<Cow<'_, [T]>>> {
-        let (length, part) = (self.len(), self.buffer.min(1 << 14));
-        (0..length).step_by(part).map(move |start| self.load(start..length.min(start + part)))
+        self.parts_of(self.buffer.min(1 << 14))
+    }
+
+    /// All the elements, in as few parts as the budget allows.
+    pub(crate) fn large_parts(&self) -> impl Iterator<Item = io::Result<Cow<'_, [T]>>> {
+        self.parts_of(self.buffer.saturating_mul(16))
+    }
+
+    fn parts_of(&self, part: usize) -> impl Iterator<Item = io::Result<Cow<'_, [T]>>> {
+        let load = move |start: usize| self.load(start..self.len().min(start.saturating_add(part)));
+        (0..self.len()).step_by(part).map(load)
     }
 
     pub(crate) fn cursor(&self) -> Cursor<'_, T> {
