@@ -41,14 +41,17 @@ impl Examples {
     /// Reading fails, a line has no label, two labels differ only in case, or the file seems to
     /// have its columns swapped or a header of unknown names.
     pub fn read(&mut self, input: &mut Input<'_>) -> Result<(), FileError> {
-        let (separator, labels_before) = (separator(input.peek()?), self.by_label.len());
-        let (mut first, mut rows, mut label_bytes, mut text_bytes) = (None, 0, 0, 0);
+        let separator = separator(input.peek()?);
+        let mut shape = Shape { labels_before: self.by_label.len(), ..Shape::default() };
         while let Some(line) = input.next_line()? {
             let padding = |letter: char| letter == separator || letter.is_whitespace();
             let row = line.text.trim_end_matches(padding);
             let (label, text) = match line.text.split_once(separator) {
                 _ if row.is_empty() => continue,
-                _ if rows == 0 && line.number <= MAX_TITLE_LINES && is_heading(row, separator) => {
+                _ if shape.rows == 0
+                    && line.number <= MAX_TITLE_LINES
+                    && is_heading(row, separator) =>
+                {
                     tracing::warn!("{}:{}: skipped as a title or header", line.source, line.number);
                     continue;
                 }
@@ -65,26 +68,9 @@ impl Examples {
             };
             self.check_label(&label).map_err(|cause| line.error(cause))?;
             self.add(&label, &text);
-            if rows == 0 && !text.contains([' ', '.']) {
-                first = Some((line.number, label.to_string()));
-            }
-            (rows, label_bytes, text_bytes) =
-                (rows + 1, label_bytes + label.len(), text_bytes + text.len());
+            shape.add(line.number, &label, &text);
         }
-        let mostly_new = rows >= 4 && 4 * (self.by_label.len() - labels_before) > 3 * rows;
-        if mostly_new && (label_bytes > 2 * text_bytes || (separator != '\t' && rows > 20)) {
-            return Err(input.error(SWAPPED));
-        }
-        let mut lone = self.by_label.iter().filter(|(_, texts)| texts.len() == 1);
-        match (first, lone.next(), lone.next()) {
-            (Some((line, label)), Some((only, _)), None) if *only == label && rows > 4 => {
-                let cause = format!(
-                    "no other line has the label {label:.40}; remove this line if it is a header, or else move it down"
-                );
-                Err(FileError::at(input.name(), line, cause))
-            }
-            _ => Ok(()),
-        }
+        shape.check(self, separator, input.name())
     }
 
     fn check_label(&mut self, label: &str) -> Result<(), String> {
@@ -104,6 +90,52 @@ impl Examples {
 
     pub(super) fn by_label(&self) -> &BTreeMap<String, Vec<String>> {
         &self.by_label
+    }
+}
+
+/// What a file's rows look like as a whole, which shows whether its columns were misread.
+#[derive(Default)]
+struct Shape {
+    labels_before: usize,
+    rows: usize,
+    rows_with_more_columns: usize,
+    label_bytes: usize,
+    text_bytes: usize,
+    /// The line and label of the first row, if its text is one word as a column's name would be.
+    possible_header: Option<(u64, String)>,
+}
+
+impl Shape {
+    fn add(&mut self, line: u64, label: &str, text: &str) {
+        if self.rows == 0 && !text.contains([' ', '.']) {
+            self.possible_header = Some((line, label.into()));
+        }
+        self.rows += 1;
+        self.rows_with_more_columns += usize::from(text.contains('\t'));
+        self.label_bytes += label.len();
+        self.text_bytes += text.len();
+    }
+
+    fn check(self, examples: &Examples, separator: char, name: &str) -> Result<(), FileError> {
+        let Self { rows, label_bytes, text_bytes, .. } = self;
+        let mostly_new = rows >= 4 && 4 * (examples.by_label.len() - self.labels_before) > 3 * rows;
+        if mostly_new && (label_bytes > 2 * text_bytes || (separator != '\t' && rows > 20)) {
+            return Err(FileError::new(name, SWAPPED));
+        } else if rows > 1 && (self.rows_with_more_columns == rows || text_bytes == 0) {
+            return Err(FileError::new(name, "expected two columns, the label and the text"));
+        }
+        let mut lone = examples.by_label.iter().filter(|(_, texts)| texts.len() == 1);
+        match (self.possible_header, lone.next(), lone.next()) {
+            (Some((line, label)), Some((only, _)), None) if *only == label && rows > 4 => {
+                let advice = "remove this line if it is a header, or else move it down";
+                Err(FileError::at(
+                    name,
+                    line,
+                    format!("no other line has the label {label:.40}; {advice}"),
+                ))
+            }
+            _ => Ok(()),
+        }
     }
 }
 

@@ -25,6 +25,13 @@ pub(super) fn for_each_line(
     Ok(())
 }
 
+/// A count as a data frame writes it, such as `6.0` or `6e+05`. A point before three digits may
+/// be grouping thousands, and is refused.
+fn whole_number(text: &str) -> Option<u64> {
+    let number: f64 = text.parse().ok().filter(|_| !text.ends_with(".000"))?;
+    (number >= 0.0 && number.fract() == 0.0).then_some(number as u64)
+}
+
 impl Counter {
     /// Adds the ready counts of `n-gram TAB count` lines, in any order, as
     /// [`add_ngram`](Self::add_ngram) does.
@@ -65,9 +72,12 @@ impl Counter {
         let fields =
             line.bytes().rposition(|byte| byte == b'\t').map(|at| (&line[..at], &line[at + 1..]));
         let (ngram, count) = fields.ok_or("expected an n-gram, a tab and a count")?;
-        let count = count.trim_ascii().parse().map_err(|_| {
-            format!("the count {count:.40} is not a whole number from 0 up; is this a title line?")
-        })?;
+        let count = count.trim_ascii();
+        let wrong = || format!("expected a whole number from 0 up as the count, found {count:.40}");
+        let count = count.parse().ok().or_else(|| whole_number(count)).ok_or_else(wrong)?;
+        if ngram.ends_with(|last: char| last.is_ascii_digit()) && ngram.contains('\t') {
+            return Err("expected an n-gram and one count, but there are more columns".into());
+        }
         self.split(Unit::Words, Text::part_of(whole, ngram))?;
         let ngram = std::mem::take(&mut self.sentence);
         let added = self.add_ngram(&ngram, count);

@@ -1,4 +1,9 @@
 //! The crate against textbook formulas, worked examples and its own other paths.
 
+mod classifier;
+mod counting;
+mod expansion;
+mod files;
+mod scoring;
 mod smoothing;
 mod support;

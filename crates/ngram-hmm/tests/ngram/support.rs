@@ -45,3 +45,18 @@ pub(crate) fn sequences(words: &[WordId], longest: usize) -> Vec<Vec<WordId>> {
 pub(crate) fn assert_close(found: f64, expected: f64) {
     assert!((found - expected).abs() <= 2e-6 * expected.abs(), "{found} is not {expected}");
 }
+
+pub(crate) fn binary(counter: Counter) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    counter.count().unwrap().estimate().unwrap().write_binary(&mut bytes).unwrap();
+    bytes
+}
+
+pub(crate) fn from_arpa(text: &str) -> Result<Model, String> {
+    Model::read_arpa(&mut Input::from_text("m.arpa", text)).map_err(|error| error.to_string())
+}
+
+/// The bigram model of `a b` and `a c`.
+pub(crate) fn tiny() -> Model {
+    train("a b\na c\n", options(2, Smoothing::KneserNey))
+}
