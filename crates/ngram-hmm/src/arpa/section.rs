@@ -72,8 +72,9 @@ impl Sections {
                     .for_each(|(entry, name)| entry.word = self.spellings.intern(name));
                 continue;
             };
-            words.clear();
-            vocabulary.look_up(&names, WordId(ABSENT), &mut words);
+            let mut finder = vocabulary.finder(WordId(ABSENT), &mut words);
+            names.iter().for_each(|name| finder.push(name));
+            finder.flush();
             for (at, word) in words.iter_mut().enumerate().filter(|(_, word)| word.0 == ABSENT) {
                 let cause = || format!("the word {:.40} is not among the 1-grams", names[at]);
                 let unlisted = || FileError::at(&self.source, entries[at / order].line, cause());

@@ -46,26 +46,18 @@ impl Batch {
         let Self { words, lines: spans, found, ends } = self;
         words.clear();
         spans.clear();
-        found.clear();
         ends.clear();
-        let (mut names, mut waiting) = ([""; BATCH], 0);
+        let mut finder = model.vocabulary.finder(WordId::UNKNOWN, found);
         for line in lines {
-            let add = |name| {
-                names[waiting] = name;
-                waiting += 1;
-                if waiting == BATCH {
-                    model.vocabulary.look_up(&names, WordId::UNKNOWN, found);
-                    waiting = 0;
-                }
-            };
+            let add = |name| finder.push(name);
             if PLAIN {
                 model.unit().split_plain(line, add)
             } else {
                 model.unit().split_text(line, add)
             }
-            ends.push(found.len() + waiting);
+            ends.push(finder.len());
         }
-        model.vocabulary.look_up(&names[..waiting], WordId::UNKNOWN, found);
+        finder.flush();
         let mut start = 0;
         for &end in &*ends {
             let sentence = WordId::unmarked(&found[start..end])?;

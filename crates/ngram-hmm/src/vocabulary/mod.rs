@@ -1,15 +1,16 @@
 //! Words and their numbers.
 
+mod table;
+
 use std::fmt;
-use std::hint::select_unpredictable;
 use std::io::{self, Write};
 
 use bytemuck::{Pod, Zeroable};
 use markov_core::io::FileError;
 use markov_core::model_file::{Array, ModelReader, ModelWriter};
 
+use self::table::{Finder, Slot, key, mix};
 use crate::error::{Error, Result, within};
-use crate::search::prefetch;
 use crate::text::is_space;
 
 /// The names of the first three words of every vocabulary.
@@ -87,56 +88,7 @@ pub struct Vocabulary {
     text: Array<u8>,
     /// Where each name starts in `text`, then where the last one ends.
     bounds: Array<u32>,
-    /// A hash table with linear probing.
     slots: Array<Slot>,
-}
-
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C, packed(4))]
-struct Slot {
-    /// Zero where the slot is free.
-    key: u64,
-    id: WordId,
-}
-
-/// How many slots a look-up reads at once.
-const NEAR: usize = 4;
-
-/// Marks a key that is a hash.
-const HASHED: u64 = 1 << 63;
-
-/// A name of up to seven bytes is its own key. A longer one is known by a hash of 63 bits, much as
-/// in KenLM: a second look at its text would slow scoring by a fifth.
-#[inline]
-fn key(name: &[u8]) -> u64 {
-    let length = name.len();
-    if let Some(&last) = name.last_chunk() {
-        let chunks = name.as_chunks().0.iter().chain([&last]);
-        return chunks
-            .fold(mix(length as u64), |hash, &chunk| mix(hash ^ u64::from_le_bytes(chunk)))
-            | HASHED;
-    }
-    let bytes = match (name.first_chunk(), name.last_chunk()) {
-        (Some(&low), Some(&high)) => {
-            u64::from(u32::from_le_bytes(low))
-                | u64::from(u32::from_le_bytes(high)) << (8 * (length - 4))
-        }
-        _ if length == 0 => 0,
-        _ => u32::from_le_bytes([name[0], name[length / 2], name[length - 1], 0]).into(),
-    };
-    bytes | (length as u64 + 1) << 56
-}
-
-/// Model files depend on this function, which is why it comes from no library.
-#[inline]
-fn mix(value: u64) -> u64 {
-    let product = u128::from(value) * 0x9e37_79b9_7f4a_7c15;
-    (product as u64 ^ (product >> 64) as u64).wrapping_mul(0xbf58_476d_1ce4_e5b9)
-}
-
-#[inline]
-fn home(key: u64, slots: usize) -> usize {
-    ((u128::from(mix(key)) * slots as u128) >> 64) as usize
 }
 
 /// Orders words, markers apart, in a way that does not depend on the order in which they came.
@@ -174,15 +126,7 @@ impl Vocabulary {
             bounds.push(within(text.len() as u64, u32::MAX.into(), "bytes of words")? as u32);
             keys.push(key(name.as_bytes()));
         }
-        let mut slots = vec![Slot::zeroed(); keys.len() * 7 / 4 + 64];
-        for (id, key) in (0..).map(WordId).zip(keys) {
-            let mut at = home(key, slots.len());
-            while slots[at].key != 0 {
-                at = if at + 1 == slots.len() { 0 } else { at + 1 };
-            }
-            slots[at] = Slot { key, id };
-        }
-        Ok(Self { text: text.into(), bounds: bounds.into(), slots: slots.into() })
+        Ok(Self { text: text.into(), bounds: bounds.into(), slots: table::build(keys).into() })
     }
 
     /// The number of words, the three markers included.
@@ -200,7 +144,7 @@ impl Vocabulary {
     /// The number of `name`, if it is here.
     #[inline]
     pub fn id(&self, name: &str) -> Option<WordId> {
-        Self::find(&self.slots, key(name.as_bytes()))
+        table::find(&self.slots, key(name.as_bytes()))
     }
 
     /// The word numbered `id`, or an empty string if there is none.
@@ -226,43 +170,9 @@ impl Vocabulary {
         (&self.text, words.iter().map(span).collect())
     }
 
-    /// Appends the number of each name to `ids`, with `missing` for those that are not here.
-    pub(crate) fn look_up(&self, names: &[&str], missing: WordId, ids: &mut Vec<WordId>) {
-        let (slots, mut keys) = (&*self.slots, [0; 128]);
-        for names in names.chunks(keys.len()) {
-            for (name, name_key) in names.iter().zip(&mut keys) {
-                *name_key = key(name.as_bytes());
-                let home = home(*name_key, slots.len());
-                prefetch(slots, home);
-                prefetch(slots, home + NEAR);
-            }
-            let found = keys[..names.len()].iter().map(|&key| Self::find(slots, key));
-            ids.extend(found.map(|id| id.unwrap_or(missing)));
-        }
-    }
-
-    #[inline]
-    fn find(slots: &[Slot], key: u64) -> Option<WordId> {
-        let mut at = home(key, slots.len());
-        // How far a word lies from its home cannot be predicted, so the first slots are all read.
-        if let Some(near) = slots[at..].first_chunk::<NEAR>() {
-            let found = near.iter().fold(u32::MAX, |found, slot| {
-                select_unpredictable(slot.key == key, slot.id.0, found)
-            });
-            if near.iter().fold(found != u32::MAX, |settled, slot| settled | (slot.key == 0)) {
-                return (found != u32::MAX).then_some(WordId(found));
-            }
-        }
-        for _ in 0..slots.len() {
-            let slot = slots[at];
-            if slot.key == key {
-                return Some(slot.id);
-            } else if slot.key == 0 {
-                break;
-            }
-            at = if at + 1 == slots.len() { 0 } else { at + 1 };
-        }
-        None
+    /// A finder that fills `found` with numbers, and with `missing` for words that are not here.
+    pub(crate) fn finder<'a>(&'a self, missing: WordId, found: &'a mut Vec<WordId>) -> Finder<'a> {
+        Finder::new(&self.slots, missing, found)
     }
 
     /// Whether every word is text, and is found under its own number and no other.
