@@ -41,7 +41,7 @@ impl Examples {
     /// Reading fails, a line has no label, two labels differ only in case, or the file seems to
     /// have its columns swapped or a header of unknown names.
     pub fn read(&mut self, input: &mut Input<'_>) -> Result<(), FileError> {
-        let separator = separator(input.peek()?);
+        let (separator, mut headings) = (separator(input.peek()?), Vec::new());
         let mut shape = Shape { labels_before: self.by_label.len(), ..Shape::default() };
         while let Some(line) = input.next_line()? {
             let padding = |letter: char| letter == separator || letter.is_whitespace();
@@ -52,7 +52,7 @@ impl Examples {
                     && line.number <= MAX_TITLE_LINES
                     && is_heading(row, separator) =>
                 {
-                    tracing::warn!("{}:{}: skipped as a title or header", line.source, line.number);
+                    headings.push(line.number);
                     continue;
                 }
                 Some(fields) => fields,
@@ -70,7 +70,11 @@ impl Examples {
             self.add(&label, &text);
             shape.add(line.number, &label, &text);
         }
-        shape.check(self, separator, input.name())
+        shape.check(self, separator, input.name())?;
+        for line in headings {
+            tracing::warn!("{}:{line}: skipped as a title or header", input.name());
+        }
+        Ok(())
     }
 
     fn check_label(&mut self, label: &str) -> Result<(), String> {

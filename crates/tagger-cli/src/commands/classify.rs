@@ -10,7 +10,7 @@ use ngram_hmm::{Classifier, Examples, Options, Prediction, Unit};
 use serde_json::{Map, Value, json};
 
 use super::ngram::smoothing::{SmoothingArgs, bad_usage};
-use super::ngram::{model_facts, order_parser};
+use super::ngram::{model_facts, order_parser, spare_inputs};
 use crate::context::Context;
 use crate::output::{Output, table, write_json};
 
@@ -84,6 +84,7 @@ impl Train {
         let smoothing = self.smoothing.or(defaults.smoothing);
         let options = Options { order: self.order, unit, smoothing, ..defaults };
         options.check().unwrap_or_else(|error| bad_usage(error));
+        spare_inputs(&self.output, &self.labelled.files)?;
         Ok(Classifier::train(&self.labelled.read(context)?, options)?.save(&self.output)?)
     }
 }

@@ -37,6 +37,9 @@ fn faults_name_their_place_and_cause() {
         ("ngram train -o old.bin", "\n"),
         ("ngram train -o old.bin --prune 2,1", ""),
         ("ngram train -o old.bin --counts", "a b 3\n"),
+        ("ngram train old.bin -o ./old.bin", ""),
+        ("ngram count old.bin -o old.bin", ""),
+        ("classify train old.bin -o old.bin", ""),
         ("ngram merge", "a\t1\nb\t-2\n"),
         ("ngram score fixtures/tiny.arpa", "a\nb </s> c\n"),
         ("ngram perplexity cut.arpa", ""),
@@ -58,6 +61,16 @@ fn merged_shards_give_the_model_of_the_whole() {
     sandbox.ok("ngram train --counts --order 2 --memory 1M -o k.bin", merged);
     sandbox.ok("ngram convert k.bin -o k.arpa", "");
     assert_eq!(sandbox.read("k.arpa"), sandbox.read("fixtures/tiny.arpa"));
+}
+
+#[test]
+fn a_closed_pipe_ends_counting_quietly() {
+    let sandbox = Sandbox::new();
+    sandbox.write("long.txt", (0..5000).map(|number| format!("w{number} ")).collect::<String>());
+    let mut child = sandbox.command("ngram count long.txt").spawn().unwrap();
+    drop(child.stdout.take());
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.success() && output.stderr.is_empty());
 }
 
 #[test]

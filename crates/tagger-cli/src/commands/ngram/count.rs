@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use ngram_hmm::{Counter, Options, Unit};
+use ngram_hmm::{Counter, Error, Options, Unit};
+use serde_json::json;
 
-use super::order_parser;
+use super::{order_parser, spare_inputs};
 use crate::context::Context;
-use crate::output::Output;
+use crate::output::{Output, write_json};
 use crate::progress;
 
 const MIN_MEMORY: u64 = 1 << 20;
@@ -16,7 +17,7 @@ const MIN_MEMORY: u64 = 1 << 20;
 pub(super) struct TextArgs {
     /// Texts with a sentence on each line [default: standard input]
     #[arg(value_name = "FILE")]
-    files: Vec<PathBuf>,
+    pub(super) files: Vec<PathBuf>,
     /// The length of the longest n-grams, from 1 to 8
     #[arg(long, value_name = "N", default_value_t = 3, value_parser = order_parser())]
     order: usize,
@@ -78,6 +79,7 @@ pub(super) struct Count {
 
 impl Count {
     pub(super) fn run(self, context: &Context) -> Result<()> {
+        self.output.iter().try_for_each(|output| spare_inputs(output, &self.text.files))?;
         let (mut counter, out) =
             (Counter::new(self.text.options())?, Output::new(self.output.as_deref())?);
         self.text.read(&mut counter, false, context)?;
@@ -113,17 +115,19 @@ impl Merge {
 }
 
 fn write(counter: Counter, mut out: Output, context: &Context) -> Result<()> {
-    if context.json {
+    let written = if context.json {
         counter.for_each_sorted(|ngram, count| {
-            crate::output::write_json(
-                &mut out,
-                &serde_json::json!({"ngram": ngram, "count": count}),
-            )
-        })?;
+            write_json(&mut out, &json!({"ngram": ngram, "count": count}))
+        })
     } else {
-        counter.write_counts(&mut out)?;
+        counter.write_counts(&mut out)
+    };
+    match written {
+        Ok(()) => out.finish(),
+        // Unwrapped, a closed pipe is known for what it is.
+        Err(Error::Io(error)) => Err(error.into()),
+        Err(error) => Err(error.into()),
     }
-    out.finish()
 }
 
 fn parse_size(text: &str) -> Result<usize, &'static str> {
