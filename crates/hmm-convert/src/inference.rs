@@ -27,6 +27,10 @@ impl Hmm for Model {
         any_form!(self, model => model.check(symbols))
     }
 
+    fn run_batch(&self, sequences: &[&[SymbolId]], job: &mut Job) {
+        any_form!(self, model => model.run_batch(sequences, job));
+    }
+
     fn run(&self, symbols: &[SymbolId], scratch: &mut Self::Scratch, job: &mut Job) -> Outcome {
         match self {
             Self::Nondeterministic(model) => model.run(symbols, &mut (), job),

@@ -1,3 +1,231 @@
-pub(super) fn run(_bench: &super::Bench) -> anyhow::Result<()> {
-    anyhow::bail!("not written yet")
+//! Every `hmm` command, on each form of model.
+
+use std::fs::{self, File};
+use std::hint::black_box;
+use std::io::{BufWriter, sink};
+
+use anyhow::{Result, ensure};
+use hmm_convert::{DEFAULT_BUDGET, DEFAULT_TOLERANCE, Form, Model, difference};
+use hmm_nd::{Discrete, FitOptions, Generative, Hmm, Nondeterministic, SymbolId, Trainable};
+use hmm_se::{Categorical, StateHmm, Transitions};
+use markov_core::hmm::Frozen;
+use markov_core::io::Input;
+use markov_core::{Normalization, generator};
+
+use super::Bench;
+use super::case::{Interface, Size, process_seconds};
+
+const STATES: usize = 24;
+const SYMBOLS: usize = 40;
+const LENGTH: usize = 25;
+
+pub(super) fn run(bench: &Bench) -> Result<()> {
+    for (size, lines) in [(Size::Tiny, 1), (Size::Usual, 2000), (Size::Large, 20_000)] {
+        for form in Form::ALL {
+            sequences(bench, &random_model(bench, form, STATES, SYMBOLS)?, size, lines)?;
+        }
+    }
+    for (size, symbols) in [(Size::Tiny, 2), (Size::Usual, 100), (Size::Large, 1000)] {
+        for form in Form::ALL {
+            whole_model(bench, &random_model(bench, form, STATES, symbols)?, size)?;
+        }
+    }
+    for (size, states) in [(Size::Tiny, 3), (Size::Usual, 10_000), (Size::Large, 100_000)] {
+        sparse(bench, size, states)?;
+    }
+    for (size, states) in [(Size::Tiny, 3), (Size::Usual, 12), (Size::Large, 120)] {
+        ring(states)?.save(bench.scratch("model"))?;
+        if let Some(case) = bench.case("draw as SVG", size, format!("a ring of {states} states")) {
+            case.cli("hmm draw model --format svg")?;
+        }
+    }
+    beside_openfst(bench)
+}
+
+/// A model with every arc, saved as `model`.
+fn random_model(bench: &Bench, form: Form, states: usize, symbols: usize) -> Result<Model> {
+    let transitions = Transitions::uniform((0..states).map(|state| format!("s{state}")).collect())?;
+    let symbols = (0..symbols).map(|symbol| format!("w{symbol}")).collect();
+    let uniform = Model::from(StateHmm::new(transitions, Categorical::uniform(symbols, states)?)?);
+    let model = uniform.convert(form, DEFAULT_BUDGET)?.randomized(
+        &[],
+        Frozen::default(),
+        &mut generator(1),
+    );
+    model.save(bench.scratch("model"))?;
+    Ok(model)
+}
+
+fn ring(states: usize) -> Result<Model> {
+    let arcs = (0..states).flat_map(|from| {
+        let stay = 0.2 + 0.6 * from as f64 / states as f64;
+        [("a", from + 1, 1.0 - stay), ("b", from, stay)].map(|(symbol, to, prob)| {
+            (from.to_string(), symbol.to_owned(), (to % states).to_string(), prob)
+        })
+    });
+    Ok(Nondeterministic::from_names([("0".to_owned(), 1.0)], arcs)?.into())
+}
+
+/// Random sequences, saved as `input`.
+fn samples(
+    bench: &Bench,
+    model: &Model,
+    lines: usize,
+    length: usize,
+) -> Result<Vec<Vec<SymbolId>>> {
+    let mut rng = generator(2);
+    let data: Vec<_> = (0..lines).map(|_| model.sample(length, &mut rng).observations).collect();
+    let line = |string: &Vec<_>| {
+        string.iter().map(|&symbol| model.symbols().name(symbol)).collect::<Vec<_>>().join(" ")
+            + "\n"
+    };
+    fs::write(bench.scratch("input"), data.iter().map(line).collect::<String>())?;
+    Ok(data)
+}
+
+fn time(
+    bench: &Bench,
+    (feature, size, input): (&str, Size, &str),
+    arguments: &str,
+    call: impl FnMut() -> Result<()>,
+) -> Result<()> {
+    if let Some(case) = bench.case(feature, size, input) {
+        case.library(call)?;
+        case.cli(&format!("hmm {arguments}"))?;
+    }
+    Ok(())
+}
+
+fn keep<T, E: Into<anyhow::Error>>(result: Result<T, E>) -> Result<()> {
+    result.map(|value| drop(black_box(value))).map_err(Into::into)
+}
+
+fn sequences(bench: &Bench, model: &Model, size: Size, lines: usize) -> Result<()> {
+    let (data, mut worker) = (samples(bench, model, lines, LENGTH)?, model.worker());
+    let input = format!("{lines} × {LENGTH} symbols");
+    let whole = |name: &str, arguments: &str, call: &mut dyn FnMut() -> Result<()>| {
+        time(bench, (&format!("{name}, {}", model.form()), size, &input), arguments, call)
+    };
+    let each = |name: &str, command: &str, call: &mut dyn FnMut(&[SymbolId]) -> Result<()>| {
+        whole(name, &format!("{command} model -i input"), &mut || {
+            data.iter().try_for_each(|string| call(string))
+        })
+    };
+    each("score", "score", &mut |string| keep(worker.score(string)))?;
+    each("decode", "decode", &mut |string| keep(worker.k_best(string, 1)))?;
+    each("5 best", "decode --nbest 5", &mut |string| keep(worker.k_best(string, 5)))?;
+    each("posterior", "posterior", &mut |string| keep(worker.posteriors(string)))?;
+    each("filter", "filter", &mut |string| {
+        let mut filter = model.filter();
+        keep(string.chunks(1).try_for_each(|symbol| filter.push(symbol)))
+    })?;
+    each("predict", "predict --top 1", &mut |string| {
+        let mut filter = model.filter();
+        keep(filter.push(string).map(|()| filter.predict()))
+    })?;
+    let options = FitOptions { max_iterations: 2, ..FitOptions::default() };
+    whole("fit, 2 steps", "fit model -i input --iterations 2 -o out", &mut || {
+        keep(model.fit(&data, &options))
+    })?;
+    whole("sample", &format!("sample model --length {LENGTH} --count {lines}"), &mut || {
+        let mut rng = generator(0);
+        (0..lines).for_each(|_| drop(black_box(model.sample(LENGTH, &mut rng))));
+        Ok(())
+    })?;
+    if model.form() == Form::Nondeterministic {
+        let (top, path) = (lines.div_ceil(4), model.sample(lines, &mut generator(3)).states);
+        let arguments = format!("enumerate model --length 3 --top {top}");
+        time(bench, ("enumerate", size, &format!("{top} strings")), &arguments, || {
+            keep(model.likeliest(3, top))
+        })?;
+        let names: Vec<_> = path.iter().map(|&state| model.states().name(state)).collect();
+        let arguments = format!("path model {}", names.join(" "));
+        time(bench, ("path", size, &format!("{lines} steps")), &arguments, || {
+            keep(model.path_prob(&path))
+        })?;
+    }
+    Ok(())
+}
+
+/// The library's times include loading and saving, as the binary's must.
+fn whole_model(bench: &Bench, model: &Model, size: Size) -> Result<()> {
+    let (from, input) = (model.form(), format!("{} symbols", model.symbols().len()));
+    let (load, out) = (|name| Model::load(bench.scratch(name)), bench.scratch("out"));
+    for to in Form::ALL.into_iter().filter(|&to| to != from) {
+        let arguments = format!("convert model --to {to} -o out");
+        time(bench, (&format!("convert {from} to {to}"), size, &input), &arguments, || {
+            keep(load("model")?.convert(to, DEFAULT_BUDGET)?.save(&out))
+        })?;
+    }
+    let other = if from == Form::Nondeterministic {
+        Form::TransitionEmissions
+    } else {
+        Form::Nondeterministic
+    };
+    model.convert(other, DEFAULT_BUDGET)?.save(&out)?;
+    time(bench, (&format!("equiv {from} with {other}"), size, &input), "equiv model out", || {
+        equivalent(&load("model")?, &load("out")?)
+    })?;
+    let Model::Nondeterministic(arcs) = model else { return Ok(()) };
+    time(bench, ("export", size, &input), "export model", || {
+        keep(arcs.write_openfst(&mut BufWriter::new(sink())))
+    })?;
+    arcs.write_openfst(&mut BufWriter::new(File::create(bench.scratch("fst"))?))?;
+    time(bench, ("import", size, &input), "import fst -o out", || {
+        let mut text = Input::open(bench.scratch("fst"), None)?;
+        let model = Nondeterministic::read_openfst(&mut text, None, Normalization::Probabilities)?;
+        keep(Model::from(model).save(&out))
+    })
+}
+
+fn sparse(bench: &Bench, size: Size, states: usize) -> Result<()> {
+    let (model, input) = (ring(states)?, format!("a ring of {states} states"));
+    let (other, data) =
+        (model.convert(Form::StateEmissions, DEFAULT_BUDGET)?, samples(bench, &model, 1, 500)?);
+    model.save(bench.scratch("model"))?;
+    other.save(bench.scratch("out"))?;
+    time(bench, ("score 500 symbols, sparse", size, &input), "score model -i input", || {
+        keep(model.score(&data[0]))
+    })?;
+    time(bench, ("equiv, sparse", size, &input), "equiv model out", || equivalent(&model, &other))
+}
+
+fn equivalent(a: &Model, b: &Model) -> Result<()> {
+    ensure!(difference(a, b, DEFAULT_TOLERANCE)?.is_none(), "a conversion changed the model");
+    Ok(())
+}
+
+/// OpenFst gets its model and string compiled beforehand.
+fn beside_openfst(bench: &Bench) -> Result<()> {
+    let model = random_model(bench, Form::Nondeterministic, STATES, SYMBOLS)?;
+    let string = samples(bench, &model, 1, 5000)?.remove(0);
+    let arcs =
+        string.iter().enumerate().map(|(at, id)| format!("{at} {} w{1} w{1}\n", at + 1, id.0));
+    fs::write(bench.scratch("string"), arcs.collect::<String>() + &string.len().to_string())?;
+    let jobs = [
+        ("score", "log64", "fstshortestdistance --reverse"),
+        ("decode", "standard", "fstshortestpath"),
+    ];
+    for (command, semiring, search) in jobs {
+        let Some(case) = bench.case(&format!("{command} one string"), Size::Usual, "5000 symbols")
+        else {
+            continue;
+        };
+        case.cli(&format!("hmm {command} model -i input"))?;
+        let Some((mut setup, mut peer)) = bench
+            .peer_program("fstcompose")
+            .and(bench.peer_program("sh").zip(bench.peer_program("sh")))
+        else {
+            continue;
+        };
+        crate::workspace::output(&mut bench.command("hmm export model -o fst --symbols symbols"))?;
+        let compile =
+            format!("fstcompile --arc_type={semiring} --isymbols=symbols --osymbols=symbols");
+        crate::workspace::output(
+            setup.args(["-c", &format!("{compile} fst a.fst && {compile} string b.fst")]),
+        )?;
+        peer.args(["-c", &format!("fstcompose --connect=false b.fst a.fst | {search}")]);
+        case.peer("OpenFst", process_seconds(|| Ok(peer.output()?))?, Interface::Cli, 2.0);
+    }
+    Ok(())
 }

@@ -49,12 +49,13 @@ impl Draft {
 
     /// Adds `symbols`, and `unknown` and `lowercase` where they are set.
     pub fn symbols(&mut self, symbols: &Symbols) {
-        self.set(&["symbols"], &**symbols);
-        if let Some(unknown) = symbols.unknown() {
-            self.set(&["unknown"], symbols.name(unknown));
-        }
-        if symbols.lowercase() {
-            self.set(&["lowercase"], true);
+        let unknown = symbols.unknown().map(|unknown| ("unknown", symbols.name(unknown).into()));
+        let lowercase = symbols.lowercase().then_some(("lowercase", true.into()));
+        let entries = [lowercase, unknown, Some(("symbols", symbols.names().collect()))];
+        let Some(top) = self.0.as_object_mut() else { return };
+        // They go after `kind` and `states`, whatever has been added since.
+        for (key, value) in entries.into_iter().flatten() {
+            top.shift_insert(2, key.into(), value);
         }
     }
 

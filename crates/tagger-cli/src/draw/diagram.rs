@@ -2,7 +2,7 @@
 
 use super::canvas::{Canvas, Font, INK};
 use super::geometry::{Point, Shape};
-use super::{Figure, State, placement, routes};
+use super::{Arrow, Figure, State, placement, routes};
 
 const NAME: Font = Font { size: 17.0, bold: true };
 const LABEL: Font = Font { size: 14.0, bold: false };
@@ -12,7 +12,12 @@ const CROWDED: usize = 14;
 const COLOURS: [&str; 8] =
     ["#0b5fa5", "#c2410c", "#15803d", "#a21caf", "#0e7490", "#b91c1c", "#854d0e", "#4338ca"];
 
-pub(super) fn svg(figure: &Figure) -> String {
+/// From this many arrows into a state that nothing leaves, they are written in their sources.
+const POPULAR: usize = 7;
+
+pub(super) fn svg(mut figure: Figure) -> String {
+    fold_popular_ends(&mut figure);
+    let figure = &figure;
     let starts = figure.states.iter().filter_map(|state| state.start.as_deref());
     let starts =
         starts.map(|prob| [if prob == "1" { "start".into() } else { format!("start {prob}") }]);
@@ -27,8 +32,8 @@ pub(super) fn svg(figure: &Figure) -> String {
     let pitch = largest(&mut shapes.iter().map(|shape| shape.size))
         + largest(&mut sizes[..figure.arrows.len()].iter().copied()) * 1.3;
     let crowding = (figure.arrows.len() as f64 / shapes.len() as f64).clamp(1.5, 6.0);
-    let pitch = pitch.add_scalar(36.0 * crowding);
-    let pitch = Point::new(pitch.x.max(pitch.y), pitch.y.max(0.7 * pitch.x));
+    let pitch = pitch.add_scalar(40.0 + 12.0 * crowding) + Point::new(30.0, 0.0);
+    let pitch = Point::new(pitch.x.max(pitch.y), pitch.y.max(0.65 * pitch.x));
     for (shape, place) in shapes.iter_mut().zip(placement::place(figure)) {
         shape.centre = place.component_mul(&pitch);
     }
@@ -52,6 +57,23 @@ pub(super) fn svg(figure: &Figure) -> String {
         canvas.text(route.label.centre, lines, LABEL, ink(index));
     }
     canvas.finish()
+}
+
+/// An end that most states lead to, such as `</s>`, would put arrows across the whole page.
+fn fold_popular_ends(Figure { states, arrows }: &mut Figure) {
+    for end in 0..states.len() {
+        let enters = |arrow: &Arrow| arrow.to == end && arrow.from != end;
+        let is_end = arrows.iter().all(|arrow| arrow.from != end || arrow.to == end);
+        if is_end && arrows.iter().filter(|arrow| enters(arrow)).count() >= POPULAR {
+            for Arrow { from, lines, .. } in arrows.extract_if(.., |arrow| enters(arrow)) {
+                let (text, name) = (lines.join(", "), &states[end].name);
+                let is_named = text.starts_with(&format!("{name} / "));
+                let line =
+                    if is_named { format!("→ {text}") } else { format!("→ {name}: {text}") };
+                states[from].lines.push(line);
+            }
+        }
+    }
 }
 
 fn shape_of(state: &State) -> Shape {

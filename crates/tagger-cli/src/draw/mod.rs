@@ -111,7 +111,7 @@ impl DrawArgs {
                     "{states} states and {arrows} arrows are over the limit for SVG of \
                      {MAX_SVG_STATES} and {MAX_SVG_ARROWS}; use --min-prob, or --format dot"
                 );
-                diagram::svg(&figure)
+                diagram::svg(figure)
             }
         };
         out.write_all(text.as_bytes())?;

@@ -132,7 +132,7 @@ impl Search {
             let apart = self.places[other] - self.places[state];
             cost += if apart.amax() < 1.0 { 100.0 } else { 0.3 / apart.norm_squared() };
             // Pages are wider than they are high.
-            cost += 0.1 * apart.y.powi(2) / self.places.len() as f64;
+            cost += (0.02 * apart.x.powi(2) + 0.2 * apart.y.powi(2)) / self.places.len() as f64;
             let lead = [(state, -apart.x), (other, apart.x)].into_iter();
             cost += lead.filter(|&(who, by)| Some(who) == self.entry && by >= 0.0).count() as f64;
         }

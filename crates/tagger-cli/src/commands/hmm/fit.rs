@@ -5,14 +5,14 @@ use std::path::PathBuf;
 use anyhow::{Result, bail, ensure};
 use hmm_convert::{DEFAULT_BUDGET, Form, Model};
 use hmm_se::{Categorical, StateHmm, TransitionHmm, Transitions};
-use markov_core::hmm::{FitOptions, Frozen, HmmError, Sequence};
+use markov_core::hmm::{FitOptions, Frozen, HmmError};
 use markov_core::io::{Block, Line, after_last_newline, composed};
 use markov_core::{Alphabet, StateId, SymbolId};
 use serde_json::json;
 
 use super::model::{Destination, entries, form_parser, with_model};
 use super::notation::{Notation, Separator};
-use super::sequences::{Sequences, at_line};
+use super::sequences::{Batch, Sequences, at_line};
 use crate::context::Context;
 
 /// Estimate a model from sequences by Baum-Welch; a label SYMBOL/STATE pins a state
@@ -81,11 +81,8 @@ impl Args {
     }
 
     fn fit(&self, model: &impl Notation, lines: &[Line], context: &Context) -> Result<()> {
-        let (mut reader, mut data) = (self.sequences.reader(model), Vec::new());
-        for line in lines {
-            reader.read(line.text).map_err(|error| at_line(line, error))?;
-            data.push((reader.observations.clone(), reader.pins.clone()));
-        }
+        let mut data = Batch::new();
+        data.read(&mut self.sequences.reader(model), lines.iter().copied())?;
         let [start, transitions, emissions] = [Part::Start, Part::Transitions, Part::Emissions]
             .map(|part| self.freeze.contains(&part));
         let options = FitOptions {
@@ -96,8 +93,7 @@ impl Args {
             pseudo_count: self.pseudo_count,
             frozen: Frozen { start, transitions, emissions },
         };
-        let data = data.iter().map(|(observations, pins)| Sequence::pinned(observations, pins));
-        let fit = model.fit(data, &options).map_err(|error| match error {
+        let fit = model.fit(data.sequences(), &options).map_err(|error| match error {
             HmmError::InSequence { index, cause } => at_line(&lines[index], (*cause).into()),
             error => error.into(),
         })?;

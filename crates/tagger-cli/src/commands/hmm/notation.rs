@@ -101,10 +101,20 @@ pub(super) enum Separator {
 }
 
 impl Separator {
+    /// The last place at which `text` can be cut without cutting a word.
+    pub(super) fn last_break(self, text: &str) -> Option<usize> {
+        text.bytes()
+            .rposition(|byte| self.parts(byte) || (self == Self::Nothing && byte.is_ascii()))
+    }
+
+    #[inline]
+    fn parts(self, byte: u8) -> bool {
+        byte.is_ascii_whitespace() && (byte != b' ' || self != Self::Tab)
+    }
+
     #[inline]
     pub(super) fn words(self, mut line: &str) -> impl Iterator<Item = &str> + Clone {
-        let parts =
-            move |byte: u8| byte.is_ascii_whitespace() && (byte != b' ' || self != Self::Tab);
+        let parts = move |byte| self.parts(byte);
         std::iter::from_fn(move || {
             line = &line[line.bytes().position(|byte| !parts(byte))?..];
             let length = match self {

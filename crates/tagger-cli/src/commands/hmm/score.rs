@@ -5,14 +5,17 @@ use std::path::PathBuf;
 
 use anyhow::{Context as _, Result};
 use markov_core::LogProb;
-use markov_core::io::composed;
+use markov_core::io::{Block, Input, after_last_newline, composed, map_in_order};
 use serde::Serialize;
 
 use super::model::with_model;
 use super::notation::{Notation, Reader};
-use super::sequences::Sequences;
+use super::sequences::{Batch, Sequences};
 use crate::context::Context;
 use crate::output::{self, Output};
+
+/// A longer line is not held in memory.
+const LONG_LINE_BYTES: usize = 2 << 20;
 
 /// A probability as JSON has it.
 #[derive(Serialize)]
@@ -45,16 +48,72 @@ impl Score {
     }
 
     fn score<M: Notation>(&self, model: &M, context: &Context) -> Result<()> {
-        self.sequences.answer(model, context, || {
-            let mut worker = model.worker();
-            move |reader: &Reader<M>, _: &str, out: &mut Vec<u8>| {
-                write_score(worker.score(reader.sequence())?, context, out)
+        let (mut out, mut reader) = (Output::standard(), self.sequences.reader(model));
+        let separator = reader.separator;
+        let cut = move |text: &str, searched| {
+            let piece = || (text.len() > LONG_LINE_BYTES).then(|| separator.last_break(text))?;
+            after_last_newline(text, searched).or_else(piece)
+        };
+        let new_worker = || {
+            let (mut worker, mut reader) = (model.worker(), self.sequences.reader(model));
+            let (mut batch, mut scores) = (Batch::new(), Vec::new());
+            move |block: &Block, out: &mut Vec<u8>| {
+                let read = batch.read(&mut reader, block.lines());
+                worker.score_each(batch.sequences(), |score| scores.push(score));
+                scores.drain(..).try_for_each(|score| write_score(score?, context, out)).and(read)
             }
-        })
+        };
+        for input in self.sequences.inputs(context) {
+            let mut input = input?;
+            // All threads score whole lines until one turns out to be long.
+            loop {
+                let mut long = None;
+                let read = |block: &mut Block| {
+                    let more = input.next_block(block, cut)?;
+                    if more && block.text.len() > LONG_LINE_BYTES / 2 && !block.text.ends_with('\n')
+                    {
+                        long = Some(std::mem::take(block));
+                    }
+                    Ok(more && long.is_none())
+                };
+                map_in_order(context.threads(), read, new_worker, |bytes| out.drain(bytes))?;
+                let Some(start) = long else { break };
+                write_score(
+                    score_in_pieces(model, &mut reader, start, &mut input)?,
+                    context,
+                    &mut out,
+                )?;
+                out.flush()?;
+            }
+        }
+        out.finish()
     }
 }
 
-fn write_score(log_prob: LogProb, context: &Context, out: &mut Vec<u8>) -> Result<()> {
+/// Scores the line that starts with `piece` as the rest of it arrives, in constant memory.
+fn score_in_pieces<M: Notation>(
+    model: &M,
+    reader: &mut Reader<M>,
+    mut piece: Block,
+    input: &mut Input,
+) -> Result<LogProb> {
+    let (mut filter, separator) = (Some(model.filter()), reader.separator);
+    let cut =
+        |text: &str, _| text.find('\n').map(|at| at + 1).or_else(|| separator.last_break(text));
+    loop {
+        reader.read(&piece.text).map_err(|error| piece.error_at(0, error))?;
+        let observations = reader
+            .unpinned()
+            .map_err(|_| piece.error_at(0, "the line is too long to be scored with pins"))?;
+        // What the reader lets through can fail only by being impossible.
+        filter.take_if(|filter| filter.push(observations).is_err());
+        if piece.text.ends_with('\n') || !input.next_block(&mut piece, cut)? {
+            return Ok(filter.map_or(LogProb::IMPOSSIBLE, |filter| filter.log_prob()));
+        }
+    }
+}
+
+fn write_score(log_prob: LogProb, context: &Context, out: &mut impl Write) -> Result<()> {
     if context.json {
         output::write_json(out, &Probability::from(log_prob))?;
     } else {

@@ -4,7 +4,8 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use markov_core::hmm::HmmError;
+use markov_core::StateId;
+use markov_core::hmm::{HmmError, Sequence};
 use markov_core::io::{Block, FileError, Input, Line};
 use serde_json::json;
 
@@ -74,6 +75,45 @@ impl Sequences {
             }
         })?;
         out.finish()
+    }
+}
+
+/// Many sequences, end to end.
+pub(super) struct Batch<M: Notation> {
+    observations: Vec<M::Observation>,
+    pins: Vec<Option<StateId>>,
+    /// Where each sequence starts in the two, then where the last ends.
+    bounds: Vec<(usize, usize)>,
+}
+
+impl<M: Notation> Batch<M> {
+    pub(super) fn new() -> Self {
+        Self { observations: Vec::new(), pins: Vec::new(), bounds: Vec::new() }
+    }
+
+    /// Replaces the sequences with those of `lines`, up to the first that has an error.
+    pub(super) fn read<'l>(
+        &mut self,
+        reader: &mut Reader<M>,
+        lines: impl Iterator<Item = Line<'l>>,
+    ) -> Result<()> {
+        self.observations.clear();
+        self.pins.clear();
+        self.bounds.splice(.., [(0, 0)]);
+        for line in lines {
+            reader.read(line.text).map_err(|error| at_line(&line, error))?;
+            self.observations.extend(&reader.observations);
+            self.pins.extend(&reader.pins);
+            self.bounds.push((self.observations.len(), self.pins.len()));
+        }
+        Ok(())
+    }
+
+    pub(super) fn sequences(&self) -> impl Iterator<Item = Sequence<'_, M::Observation>> {
+        let pairs = self.bounds.windows(2).map(|pair| (pair[0], pair[1]));
+        pairs.map(|(from, to)| {
+            Sequence::pinned(&self.observations[from.0..to.0], &self.pins[from.1..to.1])
+        })
     }
 }
 
