@@ -95,17 +95,3 @@ fn boundary(mut inside: f64, mut outside: f64, holds: impl Fn(f64) -> bool) -> f
     }
     outside
 }
-
-/// How far `point` is from the segment.
-pub(crate) fn distance_to_segment(point: Point, [a, b]: [Point; 2]) -> f64 {
-    let share = (point - a).dot(&(b - a)) / (b - a).norm_squared().max(1e-9);
-    (point - a.lerp(&b, share.clamp(0.0, 1.0))).norm()
-}
-
-/// Whether two segments cross, other than at their ends.
-pub(crate) fn cross([a, b]: [Point; 2], [c, d]: [Point; 2]) -> bool {
-    let parts = |a: Point, b: Point, c: Point, d: Point| {
-        (b - a).perp(&(c - a)) * (b - a).perp(&(d - a)) < -1e-9
-    };
-    parts(a, b, c, d) && parts(c, d, a, b)
-}
