@@ -3,6 +3,7 @@
 mod chain;
 mod explain;
 mod hmm;
+mod manual;
 mod methods;
 mod ngram;
 mod support;
