@@ -29,15 +29,17 @@ impl Framing {
         start + length.unwrap_or(rest.len())
     }
 
-    /// Reads the whole records that have arrived. Returns `false` at the end.
+    /// Reads the whole records that have arrived, or `only_one` of them. Returns `false` at the end.
     pub(super) fn next_block(
         self,
         input: &mut Input,
         block: &mut Block,
+        only_one: bool,
     ) -> Result<bool, FileError> {
         let mut too_long = false;
         let more = input.next_block(block, |text, searched| {
             let length = self.whole_length(text, searched);
+            let length = length.map(|all| if only_one { self.end(text, 0) } else { all });
             too_long = length.is_none() && text.len() > MAX_SENTENCE_BYTES;
             length.or(too_long.then_some(text.len()))
         })?;

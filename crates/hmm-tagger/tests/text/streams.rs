@@ -24,7 +24,7 @@ fn no_input_panics_or_depends_on_how_it_was_read() {
             skip_errors: round % 3 > 0,
             keep_tags: round % 5 == 0,
             confidence: round % 11 == 0,
-            nbest: (round % 13 == 0).then_some(2),
+            nbest: (round % 13 == 0).then_some(2 + round % 64),
             ..from(Format::ALL[round % 7].name())
         };
         let whole = run(&options, text.as_bytes());

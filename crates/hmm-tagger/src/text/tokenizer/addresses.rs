@@ -28,7 +28,8 @@ pub(super) fn length(text: &str) -> Option<usize> {
     }
     let (stem, ending) = name.rsplit_once('.')?;
     let is_part = |part: &str| part.len() > 2 && part.bytes().all(|byte| byte.is_ascii_lowercase());
-    if !ENDINGS.has(ending) && !(stem.contains('.') && name.split('.').all(is_part)) {
+    let is_dotted_name = stem.contains('.') && name.split('.').all(is_part);
+    if !is_dotted_name && !ENDINGS.has(ending) {
         return None;
     }
     Some(if is_whole && rest.starts_with('/') { url_length(text) } else { name.len() })
