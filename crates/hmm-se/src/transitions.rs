@@ -74,7 +74,7 @@ impl Transitions {
     ) -> Result<Self, ModelError> {
         ModelError::size("start probabilities", states.len(), start.len())?;
         ModelError::size("columns of transitions", states.len(), matrix.ncols())?;
-        let rows = matrix.row_iter().map(|row| sparse_row(&row)).collect();
+        let rows = matrix.row_iter().map(sparse_row).collect();
         Self::from_rows(states, sparse_row(start), rows)
     }
 

@@ -196,7 +196,10 @@ fn growth<M: Trainable + Generative>(bench: &Bench, name: &str, model: &M) -> Re
             ("posteriors", &|| model.posteriors(&data).map(keep)),
             ("filter", &filter),
             ("fit, 3 steps", &|| model.fit([&data], &options).map(keep)),
-            ("sample", &|| Ok(model.sample(length, &mut generator(0))).map(keep)),
+            ("sample", &|| {
+                keep(model.sample(length, &mut generator(0)));
+                Ok(())
+            }),
         ];
         for (operation, call) in calls {
             if let Some(case) =

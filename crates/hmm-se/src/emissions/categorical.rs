@@ -64,7 +64,7 @@ impl Categorical {
     /// The sizes disagree, or a row is no distribution.
     pub fn from_matrix(symbols: Symbols, matrix: &DMatrix<f64>) -> Result<Self, ModelError> {
         ModelError::size("columns of emissions", symbols.len(), matrix.ncols())?;
-        Self::from_rows(symbols, matrix.row_iter().map(|row| sparse_row(&row)).collect())
+        Self::from_rows(symbols, matrix.row_iter().map(sparse_row).collect())
     }
 
     /// Every symbol equally likely from every emitter: a beginning for estimation.

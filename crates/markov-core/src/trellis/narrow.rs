@@ -43,6 +43,7 @@ impl<const WIDTH: usize> Narrow<'_, WIDTH> {
         // The sources of all four states are more work than one, but none of it waits for `to`.
         let mut best = f64x4::from_slice(simd, &self.best[0]) + previous[..4][0];
         let mut sources = i64x4::splat(simd, 0);
+        #[expect(clippy::needless_range_loop, reason = "a constant range unrolls")]
         for from in 1..4 {
             let score = f64x4::from_slice(simd, &self.best[from]) + previous[from];
             sources = score.simd_gt(best).select(i64x4::splat(simd, from as i64), sources);
