@@ -43,6 +43,12 @@ impl Lexicon {
         while let Some(line) = input.next_line()? {
             let (word, tags) = line.text.split_once('\t').unwrap_or((line.text, ""));
             let (word, tags) = (word.trim_ascii(), tags.split_ascii_whitespace());
+            // Some spreadsheets quote every cell. Only a quoted tag shows that they did.
+            let word = match tags.clone().next().and_then(unquoted).and(unquoted(word)) {
+                Some(inner) => &inner.replace("\"\"", "\""),
+                None => word,
+            };
+            let tags = tags.map(|tag| unquoted(tag).unwrap_or(tag));
             match tags.clone().next() {
                 None if word.is_empty() => {}
                 None => {
@@ -111,6 +117,10 @@ impl Lexicon {
     pub fn is_empty(&self) -> bool {
         self.words.is_empty()
     }
+}
+
+fn unquoted(cell: &str) -> Option<&str> {
+    cell.strip_prefix('"')?.strip_suffix('"').filter(|inner| !inner.is_empty())
 }
 
 fn is_header(word: &str, tag: &str) -> bool {

@@ -89,11 +89,16 @@ impl Tagger {
     ///
     /// The model knows none of the lexicon's tags, or together they have too many.
     pub fn with_lexicon(mut self, lexicon: &Lexicon) -> Result<Self, TrainError> {
-        let mut names = lexicon.tags.names();
-        if let Some(example) = names.clone().next()
-            && names.all(|name| self.tags.id(name).is_none())
-        {
-            return Err(TrainError::ForeignLexicon(example.into()));
+        let foreign: Vec<_> =
+            lexicon.tags.names().filter(|name| self.tags.id(name).is_none()).collect();
+        if let Some(&example) = foreign.first() {
+            if foreign.len() == lexicon.tags.len() {
+                return Err(TrainError::ForeignLexicon(example.into()));
+            }
+            tracing::warn!(
+                "the model has not learned {} of the lexicon's tags, such as {example:?}",
+                foreign.len()
+            );
         }
         self.legal = Some(Legal::new(lexicon, self.legal.as_ref(), &mut self.tags)?);
         Ok(self)

@@ -31,6 +31,10 @@ fn a_lexicon_is_read_as_people_save_it() {
             && read.tags_of("caf\u{e9}").eq(["N", "V", "A"])
             && read.tags_of("New York").eq(["P"])
     );
+    let quoted = lexicon("\"a\"\t\"D\"\n\"\"\"\"\t\"P\"\n\"b\"\tN").unwrap();
+    assert!(
+        quoted.words.names().eq(["a", "\"", "\"b\""]) && quoted.tags().names().eq(["D", "P", "N"])
+    );
     let message = |text| lexicon(text).unwrap_err().to_string();
     assert_eq!(
         message("a\tD\nb;N\n"),
