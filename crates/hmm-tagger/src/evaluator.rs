@@ -28,8 +28,8 @@ pub struct Evaluator<'a> {
 impl<'a> Evaluator<'a> {
     /// Starts with no sentences.
     pub fn new(tagger: &'a Tagger) -> Self {
-        let mut evaluation = Evaluation::default();
-        evaluation.tags = tagger.tags().names().collect();
+        let evaluation =
+            Evaluation { tags: tagger.tags().names().collect(), ..Evaluation::default() };
         let (buffer, gold) = Default::default();
         Self { worker: tagger.worker(), buffer, gold, calibrates: false, evaluation }
     }

@@ -1,5 +1,6 @@
 //! Every method on every corpus, the bundled model, and taggers made from a lexicon.
 
+use std::collections::BTreeSet;
 use std::iter::once;
 use std::path::Path;
 
@@ -94,7 +95,7 @@ pub(super) fn from_lexicon(data: &Path, part: &str, report: &mut Report) -> Resu
     let mut rows =
         ["given", "a lexicon", "a lexicon and untagged text", "a lexicon and tag trigrams"]
             .map(|name| vec![name.to_owned()]);
-    for (task, floors) in TASKS.iter().zip([[0., 0., 0.], [0., 0., 0.]]) {
+    for (task, floors) in TASKS.iter().zip([[66.6, 87.0, 83.2], [58.0, 78.5, 83.0]]) {
         let (corpus, gold) = (task.read(data, "train")?, task.read(data, part)?);
         let (mut lexicon, nothing, mut text) =
             (Lexicon::default(), Corpus::new(task.column), Corpus::new(task.column));
@@ -103,9 +104,12 @@ pub(super) fn from_lexicon(data: &Path, part: &str, report: &mut Report) -> Resu
             ..Options::default()
         })?;
         for sentence in corpus.sentences() {
-            sentence.clone().try_for_each(|(word, tag)| lexicon.insert(word, [tag]))?;
             text.push_untagged(sentence.clone().map(|(word, _)| word));
             counter.add_sentence(sentence.map(|(_, tag)| tag))?;
+        }
+        // In the corpus's order, a word's first tag would give away its commonest.
+        for (word, tag) in corpus.sentences().flatten().collect::<BTreeSet<_>>() {
+            lexicon.insert(word, [tag])?;
         }
         let ngrams = counter.train()?;
         rows[0].push(task.name.into());

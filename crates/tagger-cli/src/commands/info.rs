@@ -23,8 +23,10 @@ pub(crate) struct Args {
 /// Facts under their names, starting with `kind`.
 type Description = Map<String, Value>;
 
-/// Each describes the files of its own kinds, and gives `None` for any other.
-const DESCRIBERS: &[fn(&Path, &Context) -> Result<Option<Description>>] = &[
+/// Describes the files of its own kinds, and gives `None` for any other.
+type Describer = fn(&Path, &Context) -> Result<Option<Description>>;
+
+const DESCRIBERS: &[Describer] = &[
     describe,
     super::hmm::describe,
     super::chain::describe,
