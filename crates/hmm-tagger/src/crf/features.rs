@@ -2,6 +2,8 @@
 //!
 //! Keys are saved in model files, so a change here needs a new format version.
 
+use std::hint::select_unpredictable;
+
 use super::profile::Profile;
 
 /// How many words to each side a word's features can speak to.
@@ -109,26 +111,36 @@ pub(super) struct Spelling {
 }
 
 impl Spelling {
-    #[inline(always)]
+    #[inline]
     pub(super) fn read(&mut self, word: &str) {
+        if word.is_ascii() {
+            self.read_letters(
+                word.bytes().map(|byte| (byte.into(), ASCII[usize::from(byte & 0x7f)])),
+            );
+        } else {
+            self.read_letters(word.chars().map(|letter| (letter, classify(letter))));
+        }
+    }
+
+    #[inline(always)]
+    fn read_letters(&mut self, letters: impl Iterator<Item = (char, Letter)> + Clone) {
         // Seeds that no letter can cancel.
         let (mut folded, mut exact) = (1 << 32, 2 << 32);
         let (mut shape, mut last, mut kinds) = (0, '\0', 0);
         self.letters.clear();
-        self.letters.extend(word.chars().map(|letter| {
-            let (lower, class, kind) = classify(letter);
-            let before = folded;
+        for (letter, (lower, class, kind)) in letters.clone() {
+            self.letters.push((lower, folded));
             (folded, exact) = (join(folded, lower), join(exact, letter));
-            shape = if class == last { shape } else { join(shape, class) };
+            shape = select_unpredictable(class == last, shape, join(shape, class));
             (last, kinds) = (class, kinds | kind);
-            (lower, before)
-        }));
-        let first = word.chars().next().map_or(0, |letter| classify(letter).2);
+        }
+        let first = letters.clone().next().map_or(0, |(_, (.., kind))| kind);
         (self.exact, self.folded, self.shape) = (exact, folded, shape);
         self.case = first << 4 | kinds & (LOWER | UPPER);
     }
 
-    /// Gives `emit` each feature with its reach: how many words to each side it speaks to.
+    /// Gives `emit` each feature with its reach, which is how many words to each side it speaks to,
+    /// and whether the word has it: a branch on that would have to wait for the lexicon.
     ///
     /// A word that `lexicon` lacks has no features of its very own, unless it is to be `memorized`.
     #[inline(always)]
@@ -136,26 +148,20 @@ impl Spelling {
         &self,
         lexicon: impl Fn(Key) -> Profile,
         memorized: bool,
-        mut emit: impl FnMut(Key, usize),
+        mut emit: impl FnMut(Key, usize, bool),
     ) -> Summary {
         let (exact, folded, case) = (lexicon(self.exact), lexicon(self.folded), self.case);
         self.spelling_features(&mut emit);
         self.stem_features(&lexicon, &mut emit);
-        if exact.is_known() || memorized {
-            emit(Template::Exact.of(self.exact), 0);
-        }
-        if folded.is_known() || memorized {
-            emit(Template::Folded.of(self.folded), REACH);
-        }
+        emit(Template::Exact.of(self.exact), 0, exact.is_known() | memorized);
+        emit(Template::Folded.of(self.folded), REACH, folded.is_known() | memorized);
         let profile = if exact.is_known() { exact } else { folded };
         let familiarity = [exact.familiarity(), folded.familiarity(), case, 0];
-        emit(Template::Familiarity.of(u32::from_le_bytes(familiarity)), 1);
-        emit(Template::Class.of(profile.class()), REACH);
-        for share in profile.shares() {
-            emit(Template::Share.of(share), 0);
-        }
-        for share in folded.shares() {
-            emit(join(Template::FoldedShare.of(share), case), 0);
+        emit(Template::Familiarity.of(u32::from_le_bytes(familiarity)), 1, true);
+        emit(Template::Class.of(profile.class()), REACH, true);
+        for (share, pooled) in profile.shares().into_iter().zip(folded.shares()) {
+            emit(Template::Share.of(share), 0, share != 0);
+            emit(join(Template::FoldedShare.of(pooled), case), 0, pooled != 0);
         }
         let guess = u16::from_le_bytes([case, u8::MAX]);
         let (top, class) = if profile.is_known() {
@@ -168,41 +174,48 @@ impl Spelling {
     }
 
     #[inline(always)]
-    fn spelling_features(&self, emit: &mut impl FnMut(Key, usize)) {
+    fn spelling_features(&self, emit: &mut impl FnMut(Key, usize, bool)) {
         let letters = &*self.letters;
-        emit(Template::Shape.of(self.shape), REACH);
-        emit(Template::Length.of(letters.len().min(LONGEST) as u64), 0);
+        emit(Template::Shape.of(self.shape), REACH, true);
+        emit(Template::Length.of(letters.len().min(LONGEST) as u64), 0, true);
         let mut suffix = 0;
         for (size, &(letter, _)) in (1..=LONGEST_SUFFIX).zip(letters.iter().rev()) {
             suffix = join(suffix, letter);
-            emit(Template::Suffix.of(suffix), usize::from(size <= SHORT_SUFFIX));
+            emit(Template::Suffix.of(suffix), usize::from(size <= SHORT_SUFFIX), true);
             if size <= SHORT_SUFFIX {
-                emit(join(Template::CasedSuffix.of(suffix), self.case), 0);
+                emit(join(Template::CasedSuffix.of(suffix), self.case), 0, true);
             }
         }
         for &(letter, before) in letters.iter().take(LONGEST_PREFIX) {
-            emit(Template::Prefix.of(join(before, letter)), 0);
+            emit(Template::Prefix.of(join(before, letter)), 0, true);
         }
         for three in letters.windows(3).take(LONGEST) {
             let packed =
                 three.iter().fold(0, |packed, &(letter, _)| packed << 21 | u64::from(letter));
-            emit(Template::Trigram.of(packed), 0);
+            emit(Template::Trigram.of(packed), 0, true);
         }
     }
 
     /// Describes the longest words in the lexicon that this one starts with.
     #[inline(always)]
-    fn stem_features(&self, lexicon: &impl Fn(Key) -> Profile, emit: &mut impl FnMut(Key, usize)) {
+    fn stem_features(
+        &self,
+        lexicon: &impl Fn(Key) -> Profile,
+        emit: &mut impl FnMut(Key, usize, bool),
+    ) {
         let (mut ending, mut found) = (0, 0);
         let cuts = self.letters.get(SHORTEST_STEM..).unwrap_or_default().iter().rev();
         for (size, &(letter, before)) in (1..=LONGEST_SUFFIX).zip(cuts) {
             ending = join(ending, letter);
             let stem = lexicon(before);
-            if stem.is_known() && found < STEMS {
-                found += 1;
-                emit(join(Template::StemEnding.of(ending), stem.top()), 0);
-                emit(join(Template::StemClass.of(stem.class()), size.min(SHORT_SUFFIX) as u64), 0);
-            }
+            let is_present = stem.is_known() & (found < STEMS);
+            found += usize::from(is_present);
+            emit(join(Template::StemEnding.of(ending), stem.top()), 0, is_present);
+            emit(
+                join(Template::StemClass.of(stem.class()), size.min(SHORT_SUFFIX) as u64),
+                0,
+                is_present,
+            );
         }
     }
 }
@@ -213,8 +226,25 @@ const DIGIT: u8 = 4;
 const OTHER: u8 = 8;
 
 /// A letter's folded form, its class in a shape, and its kind.
-#[inline(always)]
-fn classify(letter: char) -> (char, char, u8) {
+type Letter = (char, char, u8);
+
+/// What [`classify`] gives, without its branches.
+const ASCII: [Letter; 128] = {
+    let (mut table, mut byte) = ([('\0', '\0', OTHER); 128], 0_u8);
+    while byte < 128 {
+        table[byte as usize] = match byte as char {
+            letter @ 'a'..='z' => (letter, 'x', LOWER),
+            letter @ 'A'..='Z' => (letter.to_ascii_lowercase(), 'X', UPPER),
+            '0'..='9' => ('0', '0', DIGIT),
+            other => (other, other, OTHER),
+        };
+        byte += 1;
+    }
+    table
+};
+
+#[inline]
+fn classify(letter: char) -> Letter {
     if letter.is_lowercase() {
         (letter, 'x', LOWER)
     } else if letter.is_uppercase() {
@@ -225,5 +255,27 @@ fn classify(letter: char) -> (char, char, u8) {
         (letter, 'x', LOWER)
     } else {
         (letter, letter, OTHER)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_ascii_table_agrees_with_the_general_rule() {
+        assert!((0..128).map(|byte| classify(char::from(byte))).eq(ASCII));
+    }
+
+    #[test]
+    fn the_richest_word_stays_within_the_bound() {
+        let (mut spelling, mut count) = (Spelling::default(), 0);
+        spelling.read(&"a".repeat(100));
+        spelling.features(
+            |_| Profile(u32::MAX),
+            true,
+            |_, _, is_present| count += usize::from(is_present),
+        );
+        assert!((50..MAX_FEATURES).contains(&count), "{count}");
     }
 }

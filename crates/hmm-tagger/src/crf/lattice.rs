@@ -1,9 +1,11 @@
 //! A sentence as a trellis over tags, for confidence, k-best and explanation.
 
+use fearless_simd::{i16x32, prelude::*};
+use markov_core::trellis::integer::LANES;
 use markov_core::trellis::{Trellis, Underflow};
 
 use super::Crf;
-use super::decoder::{FORBIDDEN, Scores};
+use super::scores::{FORBIDDEN, Scores};
 use super::weights::STEPS_PER_NAT;
 use crate::TagId;
 use crate::allowed::Allowed;
@@ -14,7 +16,7 @@ use crate::search::Query;
 /// Training asks for a margin, which makes scores too sure. Dividing them by this undoes that.
 const TEMPERATURE: f64 = 1.4;
 /// A tag further behind than this has no probability worth counting.
-const BEAM: i16 = (12.0 * STEPS_PER_NAT) as i16;
+const BEAM: i16 = (10.0 * STEPS_PER_NAT) as i16;
 /// Keeps the chosen path first among those of equal integer score.
 const TIE_BREAK: f64 = 1e-7;
 
@@ -56,8 +58,10 @@ pub(super) struct Lattice {
 }
 
 impl Lattice {
-    pub(super) fn fill(
+    #[inline(always)]
+    pub(super) fn fill<S: Simd>(
         &mut self,
+        simd: S,
         crf: &Crf,
         scores: &Scores,
         allowed: &Allowed,
@@ -76,8 +80,10 @@ impl Lattice {
             Query::KBest(k) | Query::Explain(k) => k,
         };
         self.candidates.clear();
-        for (position, own) in scores.columns.chunks_exact(crf.states.width()).enumerate() {
-            self.rank(crf, &own[..states], path, position, wanted);
+        for (position, own) in
+            scores.columns.chunks_exact(crf.states.width()).take(path.len()).enumerate()
+        {
+            self.rank(simd, crf, own, path, position, wanted);
             let (chosen, floor) = (path[position] as u8, self.ranking[0].0.saturating_sub(BEAM));
             let best = own.iter().copied().fold(i16::MIN, i16::max);
             self.column.clear();
@@ -97,24 +103,41 @@ impl Lattice {
     }
 
     /// Ranks the states that may be needed for `wanted` taggings, with the chosen one first.
-    fn rank(&mut self, crf: &Crf, own: &[i16], path: &[u32], position: usize, wanted: usize) {
-        let mut around = [0; 256];
-        let around = &mut around[..own.len()];
-        around.copy_from_slice(own);
-        let before = position.checked_sub(1).map(|last| crf.moves.out_of(path[last] as usize));
-        let after = path.get(position + 1).map(|&next| crf.moves.leading_to(next as usize));
-        for moves in before.into_iter().chain(after) {
-            around.iter_mut().zip(moves).for_each(|(score, moved)| *score += moved);
-        }
-        let chosen = (path[position] as usize).min(own.len() - 1);
-        let floor =
-            if wanted > 1 { FORBIDDEN / 2 } else { (around[chosen] - BEAM).max(FORBIDDEN / 2) };
-        self.ranking.clear();
-        self.ranking.push((around[chosen], chosen as u8));
-        let others = around.iter().copied().zip(0..=u8::MAX);
-        self.ranking.extend(
-            others.filter(|&(score, state)| score >= floor && usize::from(state) != chosen),
+    #[inline(always)]
+    fn rank<S: Simd>(
+        &mut self,
+        simd: S,
+        crf: &Crf,
+        own: &[i16],
+        path: &[u32],
+        position: usize,
+        wanted: usize,
+    ) {
+        let state = |at: usize| path.get(at).map_or(own.len(), |&state| state as usize);
+        let (before, after) = (
+            crf.moves.out_of(state(position.wrapping_sub(1))),
+            crf.moves.leading_to(state(position + 1)),
         );
+        let (around, chosen) = (
+            |state: usize| (own[state] + before[state] + after[state], state as u8),
+            state(position).min(self.state_count - 1),
+        );
+        let floor = if wanted > 1 { i16::MIN } else { around(chosen).0 - BEAM };
+        self.ranking.clear();
+        self.ranking.push(around(chosen));
+        for at in (0..own.len()).step_by(LANES) {
+            let [own, before, after] =
+                [&own[at..at + LANES], &before[at..at + LANES], &after[at..at + LANES]];
+            let scores = i16x32::from_slice(simd, own)
+                + i16x32::from_slice(simd, before)
+                + i16x32::from_slice(simd, after);
+            let mut bits = scores.simd_ge(floor.max(FORBIDDEN / 2)).to_bitmask();
+            while bits != 0 {
+                let state = at + bits.trailing_zeros() as usize;
+                self.ranking.extend((state != chosen).then(|| around(state)));
+                bits &= bits - 1;
+            }
+        }
         self.ranking[1..].sort_unstable_by_key(|&(score, state)| (-score, state));
     }
 

@@ -7,7 +7,9 @@ mod cache;
 mod decoder;
 mod features;
 mod lattice;
+mod numbers;
 mod profile;
+mod scores;
 mod states;
 mod table;
 mod train;
@@ -49,6 +51,7 @@ use with_width;
 
 pub(crate) struct Crf {
     states: States,
+    has_guests: bool,
     moves: Moves,
     word_count: usize,
     /// The profile of each word as it is spelt, and of all its casings together.
@@ -62,7 +65,7 @@ pub(crate) struct Crf {
     /// The rows of the dense features.
     blocks: Array<Block>,
     /// What workers have left behind, with the words that they have summed.
-    scratch: Mutex<Vec<Box<Scratch>>>,
+    scratch: Mutex<Vec<Scratch>>,
 }
 
 #[inline(always)]
@@ -84,6 +87,7 @@ impl Crf {
         }
         Ok(Self {
             moves: Moves::new(states.len(), |from, to| moves[from * states.width() + to]),
+            has_guests: states.has_guests(),
             states,
             word_count,
             lexicon: Table::read(reader)?,

@@ -48,11 +48,11 @@ impl Profile {
         std::array::from_fn(|rank| (self.0 >> (2 + 10 * rank) & 0x3ff) as u16)
     }
 
-    /// A number for each state with its share. An unknown word has one number too.
+    /// A number for each state with its share, or 0. An unknown word has a first number too.
     #[inline]
-    pub(super) fn shares(self) -> impl Iterator<Item = u16> {
+    pub(super) fn shares(self) -> [u16; STATES] {
         let [first, second, third] = self.fields();
-        [first | 1 << 10, second, third].into_iter().take_while(|&field| field != 0)
+        [first | 1 << 10, second, third]
     }
 
     /// A number for the commonest state, or 0.

@@ -120,10 +120,31 @@ impl<const WORDS: usize> Finder<'_, WORDS> {
     /// The bytes of the key's value, or zeros.
     #[inline(always)]
     pub(super) fn get<Value: Pod>(self, key: Key) -> Value {
-        let pilot = self.pilots[scale(key, self.pilots.len())];
-        let slot = &self.slots[place(key, pilot, self.slots.len())];
+        self.checked(check(key), self.place(key))
+    }
+
+    /// Looks up many keys in steps, which lets their cache misses overlap, and leaves each value in
+    /// its key's stead.
+    #[inline(always)]
+    pub(super) fn get_all(self, keys: &mut [Key]) {
+        for key in &mut *keys {
+            *key = (self.place(*key) as u64) << 32 | u64::from(check(*key));
+        }
+        for key in keys {
+            *key = self.checked(*key as u32, (*key >> 32) as usize);
+        }
+    }
+
+    #[inline(always)]
+    fn place(self, key: Key) -> usize {
+        place(key, self.pilots[scale(key, self.pilots.len())], self.slots.len())
+    }
+
+    #[inline(always)]
+    fn checked<Value: Pod>(self, check: u32, place: usize) -> Value {
+        let slot = &self.slots[place];
         let value = bytemuck::pod_read_unaligned(bytemuck::cast_slice(&slot[1..]));
-        select_unpredictable(slot[0] == check(key), value, Value::zeroed())
+        select_unpredictable(slot[0] == check, value, Value::zeroed())
     }
 }
 

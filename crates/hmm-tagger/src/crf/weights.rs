@@ -1,5 +1,6 @@
 //! A feature's weights as the model's file holds them.
 
+use fearless_simd::{i8x32, i16x32, prelude::*};
 use markov_core::trellis::integer::LANES;
 
 /// Integer scores count in this fraction of a nat, the unit of natural logarithms.
@@ -10,6 +11,14 @@ pub(super) const STEPS_PER_NAT: f32 = 32.0;
 #[repr(C, align(32))]
 pub(super) struct Block(pub(super) [i8; LANES]);
 
+impl Block {
+    #[inline(always)]
+    pub(super) fn widen<S: Simd>(&self, simd: S) -> i16x32<S> {
+        let (low, high) = i8x32::from_slice(simd, &self.0).widen();
+        low.combine(high)
+    }
+}
+
 /// How many weights a sparse feature has.
 pub(super) const SPARSE: usize = 4;
 
@@ -19,7 +28,7 @@ pub(super) const SPARSE: usize = 4;
 /// The low byte of a dense one is the weight that no feature has, then come its reach and its row.
 #[derive(Clone, Copy, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(transparent)]
-pub(super) struct Weights(u64);
+pub(super) struct Weights(pub(super) u64);
 
 const DENSE: u8 = i8::MIN as u8;
 
@@ -37,16 +46,22 @@ impl Weights {
         self.0 as u8 == DENSE
     }
 
+    #[inline(always)]
+    pub(super) fn is_sparse(self) -> bool {
+        (self.0 != 0) & !self.is_dense()
+    }
+
     /// Of a dense feature.
     #[inline(always)]
     pub(super) fn reach(self) -> usize {
         (self.0 >> 8 & 0xff) as usize
     }
 
-    /// Of a dense feature.
+    /// The first `count` rows of a dense feature, each of `blocks` blocks, unless the file is wrong.
     #[inline(always)]
-    pub(super) fn row(self) -> usize {
-        (self.0 >> 32) as usize
+    pub(super) fn rows(self, table: &[Block], count: usize, blocks: usize) -> Option<&[Block]> {
+        let row = (self.0 >> 32) as usize;
+        table.get(row.wrapping_mul(blocks)..row.wrapping_add(count).wrapping_mul(blocks))
     }
 
     /// Adds a sparse feature to a score for each state.

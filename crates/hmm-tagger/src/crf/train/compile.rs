@@ -56,6 +56,7 @@ impl Trained<'_> {
             |from: usize, to: usize| (self.moves[from * width + to] * STEPS_PER_NAT).round() as i16;
         Crf {
             states: self.states.clone(),
+            has_guests: self.states.has_guests(),
             moves: Moves::new(self.states.len(), score),
             word_count: self.corpus.words.len(),
             lexicon: Table::new(

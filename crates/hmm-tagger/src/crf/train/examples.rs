@@ -119,7 +119,9 @@ impl Examples {
         let (mut spelling, mut own) = (Spelling::default(), Vec::new());
         for View { word, part, tokens } in distinct {
             spelling.read(corpus.words.name(word));
-            let emit = |key, reach| own.push(mention(key, reach, tokens, false));
+            let emit = |key, reach, is_present: bool| {
+                own.extend(is_present.then(|| mention(key, reach, tokens, false)))
+            };
             summaries.push(spelling.features(|key| profiles.get(key, part), is_small, emit));
             numbers.push(own.drain(..));
         }

@@ -1,17 +1,19 @@
 //! The vector steps over the open columns.
 
+use std::hint::select_unpredictable;
+
 use fearless_simd::{i16x32, prelude::*};
 
 use super::{LANES, MAX_MOVE, Moves};
 use crate::trellis::Trellis;
 
 #[inline(always)]
-fn load<S: Simd>(simd: S, scores: &[i16], at: usize) -> i16x32<S> {
+pub(super) fn load<S: Simd>(simd: S, scores: &[i16], at: usize) -> i16x32<S> {
     i16x32::from_slice(simd, &scores[at..at + LANES])
 }
 
 #[inline(always)]
-pub(super) fn peak<S: Simd>(simd: S, scores: &[i16]) -> i16 {
+fn peak<S: Simd>(simd: S, scores: &[i16]) -> i16 {
     let mut peaks = load(simd, scores, 0);
     for scores in scores[LANES..].chunks_exact(LANES) {
         peaks = peaks.max(load(simd, scores, 0));
@@ -21,8 +23,26 @@ pub(super) fn peak<S: Simd>(simd: S, scores: &[i16]) -> i16 {
 
 /// A bit for each of one vector's scores that reaches `floor`.
 #[inline(always)]
-pub(super) fn at_least<S: Simd>(simd: S, scores: &[i16], floor: i16) -> u32 {
+fn at_least<S: Simd>(simd: S, scores: &[i16], floor: i16) -> u32 {
     load(simd, scores, 0).simd_ge(floor).to_bitmask() as u32
+}
+
+/// The only state within `beam` of the best, or else `width`. `scores` gives the vector at a state.
+#[inline(always)]
+pub(super) fn leader<S: Simd>(width: usize, beam: i16, scores: impl Fn(usize) -> i16x32<S>) -> u32 {
+    let mut peaks = scores(0);
+    for block in 1..width / LANES {
+        peaks = peaks.max(scores(block * LANES));
+    }
+    let floor = i16x32::splat(peaks.token(), peaks.reduce_max()).saturating_sub(beam);
+    let (mut rivals, mut leader) = (0, 0);
+    for block in 0..width / LANES {
+        let bits = scores(block * LANES).simd_ge(floor).to_bitmask() as u32;
+        rivals += bits.count_ones();
+        leader =
+            select_unpredictable(bits != 0, (block * LANES) as u32 + bits.trailing_zeros(), leader);
+    }
+    select_unpredictable(rivals > 1, width as u32, leader)
 }
 
 /// The open columns as a trellis. Moves to and from settled neighbours count as part of a score.
@@ -125,7 +145,7 @@ impl<S: Simd> Trellis for Open<'_, S> {
     #[inline(always)]
     fn best_source(&self, column: usize, previous: &[i16], to: usize) -> usize {
         let (simd, width) = (self.simd, self.width);
-        let row = std::hint::select_unpredictable(self.is_joined(column), to, width);
+        let row = select_unpredictable(self.is_joined(column), to, width);
         let (previous, moves) = (&previous[..width], &self.into[row * width..][..width]);
         let mut peaks = i16x32::splat(simd, i16::MIN);
         for block in 0..width / LANES {
@@ -137,11 +157,7 @@ impl<S: Simd> Trellis for Open<'_, S> {
             let at = block * LANES;
             let through = load(simd, previous, at).saturating_add(load(simd, moves, at));
             let bits = through.simd_eq(best).to_bitmask();
-            source = std::hint::select_unpredictable(
-                bits != 0,
-                at + bits.trailing_zeros() as usize,
-                source,
-            );
+            source = select_unpredictable(bits != 0, at + bits.trailing_zeros() as usize, source);
         }
         source
     }

@@ -3,7 +3,8 @@
 //! Every column has the same states, each with a score, and one matrix scores the moves between
 //! them. An [`IntegerDecoder`] first settles each column whose best state leads by more than a
 //! beam, which needs nothing of its neighbours, and then runs Viterbi over the open columns alone.
-//! In between, the caller may refine the scores of those. Results are the same on every processor.
+//! In between, the caller may refine the scores of those, and narrow them down.
+//! Results are the same on every processor.
 //!
 //! ```
 //! use fearless_simd::{Level, dispatch};
@@ -26,9 +27,9 @@ mod kernel;
 #[cfg(test)]
 mod tests;
 
-use fearless_simd::Simd;
+use fearless_simd::prelude::*;
 
-use self::kernel::{Open, at_least, peak};
+use self::kernel::{Open, leader, load};
 use super::Decoder;
 use crate::model_file::Array;
 
@@ -47,7 +48,6 @@ pub struct Moves {
     out_of: Array<i16>,
     /// The same by target.
     into: Array<i16>,
-    /// The most that one move can gain on another into the same state.
     spread: i16,
 }
 
@@ -56,20 +56,22 @@ impl Moves {
     pub fn new(states: usize, score: impl Fn(usize, usize) -> i16) -> Self {
         let width = states.next_multiple_of(LANES);
         let (mut out_of, mut into) = (vec![0; (width + 1) * width], vec![0; (width + 1) * width]);
-        let mut spread = 0;
-        for to in 0..states {
-            let (mut least, mut most) = (0, 0);
-            for from in 0..states {
-                let score = score(from, to).clamp(-MAX_MOVE, MAX_MOVE);
-                (out_of[from * width + to], into[to * width + from]) = (score, score);
-                (least, most) = (score.min(least), score.max(most));
-            }
-            spread = spread.max(most - least);
+        let (mut least, mut most) = (0, 0);
+        for (from, to) in (0..states).flat_map(|from| (0..states).map(move |to| (from, to))) {
+            let score = score(from, to).clamp(-MAX_MOVE, MAX_MOVE);
+            (out_of[from * width + to], into[to * width + from]) = (score, score);
+            (least, most) = (score.min(least), score.max(most));
         }
-        Self { width, out_of: out_of.into(), into: into.into(), spread }
+        Self { width, out_of: out_of.into(), into: into.into(), spread: most - least }
     }
 
-    /// The scores of the moves out of a state, padded with zeros to the columns' width.
+    /// The most that one move can gain on another. A beam of twice this loses no best path.
+    pub fn spread(&self) -> i16 {
+        self.spread
+    }
+
+    /// The scores of the moves out of a state, padded with zeros to the columns' width. That
+    /// width itself stands for no state, and gives only zeros.
     #[inline]
     pub fn out_of(&self, from: usize) -> &[i16] {
         &self.out_of[from * self.width..][..self.width]
@@ -84,7 +86,7 @@ impl Moves {
 
 /// Finds best paths, in storage that it reuses. Call it inside `fearless_simd::dispatch!`.
 ///
-/// Both steps take the scores column after column, and the columns' `width`: where that is a
+/// All steps take the scores column after column, and the columns' `width`: where that is a
 /// constant, the loops over vectors unroll.
 #[derive(Clone, Debug, Default)]
 pub struct IntegerDecoder {
@@ -96,44 +98,75 @@ pub struct IntegerDecoder {
 
 impl IntegerDecoder {
     /// Settles each column in which only the best state is within `beam` of the best score, and
-    /// gives the other columns. Under a beam of `i16::MAX` none is settled.
+    /// gives the other columns.
     #[inline(always)]
     pub fn settle<S: Simd>(&mut self, simd: S, scores: &[i16], width: usize, beam: i16) -> &[u32] {
         let columns = scores.len() / width;
         self.states.resize(columns + 2, 0);
         (self.states[0], self.states[columns + 1]) = (width as u32, width as u32);
         self.open.resize(columns, 0);
-        let (mut open, states) = (0, &mut self.states[1..]);
+        let (mut count, states, open) =
+            (0, &mut self.states[1..=columns], &mut self.open[..columns]);
         for (column, (scores, state)) in scores.chunks_exact(width).zip(states).enumerate() {
-            let floor = peak(simd, scores).saturating_sub(beam);
-            let (mut rivals, mut leader) = (0, 0);
-            for (block, scores) in scores.chunks_exact(LANES).enumerate() {
-                let bits = at_least(simd, scores, floor);
-                rivals += bits.count_ones();
-                leader += bits.count_ones() * ((block * LANES) as u32 + bits.trailing_zeros());
-            }
+            *state = leader(
+                width,
+                beam,
+                #[inline(always)]
+                |at| load(simd, scores, at),
+            );
             // No branch, since a processor cannot guess which columns are open.
-            let is_open = (rivals > 1) | (beam == i16::MAX);
-            *state = std::hint::select_unpredictable(is_open, width as u32, leader);
-            self.open[open] = column as u32;
-            open += usize::from(is_open);
+            open[count] = column as u32;
+            count += usize::from(*state == width as u32);
         }
-        self.open.truncate(open);
+        self.open.truncate(count);
         &self.open
     }
 
-    /// The columns that [`settle`](Self::settle) left open.
+    /// Settles more of the open columns, from first to last, now counting the moves from and to
+    /// their settled neighbours. `beams` are for a column with no, one and two open neighbours.
     #[inline(always)]
-    pub fn open(&self) -> &[u32] {
+    pub fn narrow<S: Simd>(
+        &mut self,
+        simd: S,
+        scores: &[i16],
+        width: usize,
+        moves: &Moves,
+        beams: [i16; 3],
+    ) -> &[u32] {
+        let (states, open, mut count) = (&mut self.states[..], &mut self.open[..], 0);
+        let (out_of, into, last) = (&*moves.out_of, &*moves.into, states.len().saturating_sub(3));
+        for index in 0..open.len() {
+            let column = open[index] as usize;
+            let [before, after] = [states[column] as usize, states[column + 2] as usize];
+            let doubts = usize::from((before == width) & (column > 0))
+                + usize::from((after == width) & (column < last));
+            let rows = [
+                &scores[column * width..][..width],
+                &out_of[before * width..][..width],
+                &into[after * width..][..width],
+            ];
+            let state = leader(
+                width,
+                beams[doubts],
+                #[inline(always)]
+                |at| {
+                    (load(simd, rows[1], at) + load(simd, rows[2], at))
+                        .saturating_add(load(simd, rows[0], at))
+                },
+            );
+            (states[column + 1], open[count]) = (state, column as u32);
+            count += usize::from(state == width as u32);
+        }
+        self.open.truncate(count);
         &self.open
     }
 
-    /// The best path through the states that [`settle`](Self::settle) chose. Ties go to the lower
+    /// The best path through the settled states. Ties go to the lower
     /// state, from the end backwards.
     ///
     /// # Panics
     ///
-    /// The scores have another shape than those that were settled, or `moves` another width.
+    /// There are fewer scores than were settled, or `moves` another width.
     #[inline(always)]
     pub fn finish<S: Simd>(
         &mut self,

@@ -79,6 +79,24 @@ fn every_kernel_finds_the_plain_path_through_the_settled_states() {
 }
 
 #[test]
+fn beams_as_wide_as_the_moves_lose_nothing() {
+    for (seed, states) in (0..).zip([2, 17, 64, 70]) {
+        let (scores, moves) =
+            (random_chain(seed, states, 40, 3000).0, random_chain(seed, states, 0, 60).1);
+        let plain = Plain { scores: &scores, moves: &moves, states, held: vec![None; 40] };
+        let expected = Decoder::new().viterbi(&plain).unwrap().states.to_vec();
+        let (width, spread, mut decoder) = (moves.width, moves.spread(), IntegerDecoder::default());
+        for level in levels() {
+            dispatch!(level, simd => {
+                let open = decoder.settle(simd, &scores, width, 20 * spread).len();
+                assert!(decoder.narrow(simd, &scores, width, &moves, [0, spread, 2 * spread]).len() < open);
+                assert_eq!(decoder.finish(simd, &scores, width, &moves), expected);
+            });
+        }
+    }
+}
+
+#[test]
 fn the_kernel_agrees_with_its_own_arcs() {
     struct ArcsOnly<T>(T);
 
