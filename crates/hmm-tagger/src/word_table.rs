@@ -8,7 +8,7 @@ use markov_core::model_file::{Array, ModelReader, ModelWriter};
 use crate::words::{WINDOW, Words};
 
 /// The longest word that lies whole in its slot, beside its length.
-const INLINE_BYTES: usize = 11;
+pub(crate) const INLINE_BYTES: usize = 11;
 
 /// Keeps the first `n` bytes of a window.
 const MASKS: [(u64, u32); INLINE_BYTES + 1] = {
@@ -24,9 +24,9 @@ const MASKS: [(u64, u32); INLINE_BYTES + 1] = {
 /// A short word with its length, or the start of a long word with a hash of all of it. The top
 /// byte of `tail` is never 0, which marks an empty slot.
 #[derive(Clone, Copy, PartialEq)]
-struct Key {
-    head: u64,
-    tail: u32,
+pub(crate) struct Key {
+    pub(crate) head: u64,
+    pub(crate) tail: u32,
 }
 
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
@@ -47,7 +47,7 @@ fn mix(left: u64, right: u64) -> u64 {
 impl Key {
     /// Has no branch on the length, which a processor cannot predict.
     #[inline]
-    fn short(length: usize, window: &[u8; WINDOW]) -> Self {
+    pub(crate) fn short(length: usize, window: &[u8; WINDOW]) -> Self {
         let (bytes, (head, tail)) = (u128::from_le_bytes(*window), MASKS[length]);
         Self {
             head: bytes as u64 & head,
@@ -55,7 +55,7 @@ impl Key {
         }
     }
 
-    fn of(word: &[u8]) -> Self {
+    pub(crate) fn of(word: &[u8]) -> Self {
         match (word.first_chunk(), word.last_chunk()) {
             (Some(&first), Some(&last)) if word.len() > INLINE_BYTES => {
                 let chunks = word.as_chunks().0.iter().chain([&last]);

@@ -8,6 +8,7 @@ use markov_core::trellis::integer::LANES;
 use super::Crf;
 use super::features::{self, Key, MAX_FEATURES, REACH, Spelling, Summary, WINDOW};
 use super::numbers::Numbers;
+use super::pages::Pages;
 use super::profile::Profile;
 use super::weights::{Block, Weights};
 use crate::Words;
@@ -20,9 +21,10 @@ pub(super) const SHIFT: u32 = 1;
 const EDGE: u32 = 0;
 
 /// One word's features, sorted by their form so that summing them takes few branches.
+#[derive(Default)]
 struct Found {
     /// The dense ones of each reach, then the sparse ones.
-    lists: [[Weights; MAX_FEATURES]; LISTS],
+    lists: Vec<[Weights; MAX_FEATURES]>,
     counts: [u8; LISTS],
 }
 
@@ -31,9 +33,11 @@ const SPARSE_LIST: usize = REACH + 1;
 
 impl Found {
     #[inline(always)]
-    fn new(features: &[u64]) -> Self {
+    fn fill(&mut self, features: &[u64]) {
         // The counts are the bytes of one number, so that they stay in a register.
-        let (mut lists, mut counts) = ([[Weights(0); MAX_FEATURES]; LISTS], 0_u32);
+        let mut counts = 0_u32;
+        self.lists.resize(LISTS, [Weights(0); MAX_FEATURES]);
+        let lists = &mut self.lists[..LISTS];
         for &bits in features {
             let weights = Weights(bits);
             let list =
@@ -41,7 +45,7 @@ impl Found {
             lists[list][(counts >> (8 * list)) as usize % MAX_FEATURES] = weights;
             counts += u32::from(bits != 0) << (8 * list);
         }
-        Self { lists, counts: counts.to_le_bytes() }
+        self.counts = counts.to_le_bytes();
     }
 
     #[inline(always)]
@@ -55,11 +59,12 @@ impl Found {
 pub(super) struct Cache {
     numbers: Numbers,
     /// Each word's row for each place in its window.
-    pub(super) blocks: Vec<Block>,
+    pub(super) blocks: Pages<Block>,
     pub(super) summaries: Vec<Summary>,
     /// Each word's key in the lexicon.
     pub(super) keys: Vec<Key>,
     spelling: Spelling,
+    found: Found,
     own_scores: Vec<i16>,
 }
 
@@ -73,9 +78,8 @@ impl Cache {
         words: Words<'_>,
         entries: &mut Vec<u32>,
     ) {
-        if !(1..MAX_BYTES).contains(&size_of_val(&*self.blocks)) {
+        if !(1..MAX_BYTES).contains(&(self.keys.len() * WINDOW * crf.states.width())) {
             self.numbers.clear();
-            self.blocks.clear();
             self.summaries.clear();
             self.keys.clear();
             self.add(simd, crf, None);
@@ -97,14 +101,15 @@ impl Cache {
         simd.vectorize(
             #[inline(always)]
             || {
-                let (found, width) = (self.find(crf, word), crf.states.width());
-                super::with_width!(width => self.sum(simd, crf, width, &found));
+                self.find(crf, word);
+                let width = crf.states.width();
+                super::with_width!(width => self.sum(simd, crf, width));
             },
         );
     }
 
     #[inline(always)]
-    fn find(&mut self, crf: &Crf, word: Option<&str>) -> Found {
+    fn find(&mut self, crf: &Crf, word: Option<&str>) {
         let (mut keys, mut count, mut summary) =
             ([features::edge(); MAX_FEATURES], 1, Summary::default());
         if let Some(word) = word {
@@ -125,16 +130,20 @@ impl Cache {
         self.summaries.push(summary);
         self.keys.push(self.spelling.exact);
         crf.features.finder().get_all(&mut keys[..count]);
-        Found::new(&keys[..count])
+        self.found.fill(&keys[..count]);
     }
 
     #[inline(always)]
-    fn sum<S: Simd>(&mut self, simd: S, crf: &Crf, width: usize, found: &Found) {
-        let (blocks, table, first) = (width / LANES, &*crf.blocks, self.blocks.len());
-        self.blocks.resize(first + WINDOW * blocks, Block([0; LANES]));
+    fn sum<S: Simd>(&mut self, simd: S, crf: &Crf, width: usize) {
+        let (blocks, table) = (width / LANES, &*crf.blocks);
+        let end = self.keys.len() * WINDOW * blocks;
+        if self.blocks.len() < end {
+            self.blocks.grow(end);
+        }
+        let (first, found) = (end - WINDOW * blocks, &self.found);
         self.own_scores.clear();
         self.own_scores.resize(width, 0);
-        let (rows, own) = (&mut self.blocks[first..], &mut self.own_scores[..width]);
+        let (rows, own) = (&mut self.blocks[first..end], &mut self.own_scores[..width]);
         for weights in found.list(SPARSE_LIST) {
             weights.add_to(own);
         }

@@ -8,6 +8,7 @@ mod decoder;
 mod features;
 mod lattice;
 mod numbers;
+mod pages;
 mod profile;
 mod scores;
 mod states;

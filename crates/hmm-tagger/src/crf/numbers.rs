@@ -4,12 +4,14 @@ use std::hash::BuildHasher;
 
 use foldhash::fast::RandomState;
 
+use super::pages::Pages;
 use crate::Words;
 use crate::word_table::{INLINE_BYTES, Key};
 
-const FIRST_SLOTS: usize = 64;
+const FIRST_SLOTS: usize = 256;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
 struct Slot {
     head: u64,
     tail: u32,
@@ -18,21 +20,17 @@ struct Slot {
 
 /// A growing table that finds most words by reading one cache line. Its hash is seeded at random,
 /// so no text can be made to collide.
+#[derive(Default)]
 pub(super) struct Numbers {
-    slots: Vec<Slot>,
+    slots: Pages<Slot>,
     len: usize,
     hasher: RandomState,
 }
 
-impl Default for Numbers {
-    fn default() -> Self {
-        Self { slots: vec![Slot::default(); FIRST_SLOTS], len: 0, hasher: RandomState::default() }
-    }
-}
-
 impl Numbers {
+    /// Must also come before the first lookup.
     pub(super) fn clear(&mut self) {
-        self.slots.fill(Slot::default());
+        self.slots = Pages::new(self.slots.len().max(FIRST_SLOTS));
         self.len = 0;
     }
 
@@ -58,12 +56,13 @@ impl Numbers {
     /// The word's slot, or the empty one that it would take.
     #[inline(always)]
     fn find(&mut self, key: Key) -> &mut Slot {
+        let slots = &mut *self.slots;
         let (mut place, mask) =
-            (self.hasher.hash_one((key.head, key.tail)) as usize, self.slots.len() - 1);
+            (self.hasher.hash_one((key.head, key.tail)) as usize, slots.len() - 1);
         loop {
-            let Slot { head, tail, .. } = self.slots[place & mask];
+            let Slot { head, tail, .. } = slots[place & mask];
             if (Key { head, tail }) == key || tail == 0 {
-                return &mut self.slots[place & mask];
+                return &mut slots[place & mask];
             }
             place = place.wrapping_add(1);
         }
@@ -82,9 +81,8 @@ impl Numbers {
     /// Words met earlier are the more frequent, so they go in first and keep the better slots.
     #[cold]
     fn grow(&mut self) {
-        let larger = vec![Slot::default(); 4 * self.slots.len()];
-        let mut slots = std::mem::replace(&mut self.slots, larger);
-        slots.retain(|slot| slot.tail != 0);
+        let mut slots: Vec<_> = self.slots.iter().copied().filter(|slot| slot.tail != 0).collect();
+        self.slots = Pages::new(self.slots.len() * if self.len < 1 << 14 { 8 } else { 2 });
         slots.sort_unstable_by_key(|slot| slot.number);
         for slot in slots {
             *self.find(Key { head: slot.head, tail: slot.tail }) = slot;

@@ -40,15 +40,9 @@ fn first<T: Clone + Default>(items: &mut Vec<T>, len: usize) -> &mut [T] {
 }
 
 impl Scores {
-    /// Takes up a sentence, and gives its scores from the words' own features.
+    /// Takes up a sentence, and scores it by the words' own features.
     #[inline(always)]
-    pub(super) fn start<S: Simd>(
-        &mut self,
-        simd: S,
-        crf: &Crf,
-        width: usize,
-        words: Words<'_>,
-    ) -> &[i16] {
+    pub(super) fn start<S: Simd>(&mut self, simd: S, crf: &Crf, width: usize, words: Words<'_>) {
         if self.padding.is_empty() {
             self.padding.resize(crf.states.len(), 0);
             self.padding.resize(width, FORBIDDEN);
@@ -66,7 +60,6 @@ impl Scores {
                 ((sums << SHIFT) + padding).store_slice(scores);
             }
         }
-        columns
     }
 
     /// Adds the links of the words at `positions`. Each step runs over all of them with no branch,

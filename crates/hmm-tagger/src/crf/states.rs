@@ -1,6 +1,6 @@
 //! The chain's states, which fill whole vectors whatever the number of tags.
 //!
-//! With few tags, spare lanes split a tag by the corpus's other column, or failing that by the word.
+//! With few tags, spare lanes split a tag by the corpus's other column.
 //! With very many, a rare tag is the guest of a common one that stands in like contexts, and the
 //! word tells them apart.
 
@@ -120,11 +120,9 @@ impl States {
 
     /// Gives spare lanes to the commonest kinds of token that differ from their tag's usual kind.
     fn split(&mut self, corpus: &Corpus) -> Vec<u8> {
-        let kind = |at: usize| {
-            let hint =
-                corpus.other.as_ref().map_or(corpus.tokens[at], |(_, other)| other[at].into());
-            (corpus.labels[at], hint)
-        };
+        // Without another column, all tokens of a tag are of one kind.
+        let other = corpus.other.as_ref().map_or(&corpus.labels, |(_, other)| other);
+        let kind = |at: usize| (corpus.labels[at], other[at]);
         let (mut met, mut splits) = (vec![false; self.homes.len()], HashMap::default());
         let width = self.width();
         for ((tag, hint), count) in ranked((0..corpus.token_count()).map(kind)) {
@@ -135,7 +133,7 @@ impl States {
             }
         }
         let state =
-            |kind: (TagId, u32)| splits.get(&kind).copied().unwrap_or(self.homes[kind.0.index()]);
+            |kind: (TagId, TagId)| splits.get(&kind).copied().unwrap_or(self.homes[kind.0.index()]);
         (0..corpus.token_count()).map(kind).map(state).collect()
     }
 

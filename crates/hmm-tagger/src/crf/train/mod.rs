@@ -21,7 +21,7 @@ use crate::{Corpus, TrainOptions};
 
 const PASSES: usize = 8;
 /// A small corpus gets more passes, up to `MOST_PASSES`, to see about this many tokens in all.
-const LEAST_TOKENS: usize = 500_000;
+const LEAST_TOKENS: usize = 1_000_000;
 const MOST_PASSES: usize = 40;
 
 /// A model before its weights are pruned and rounded.
