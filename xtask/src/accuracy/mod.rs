@@ -2,6 +2,7 @@
 
 mod corpora;
 mod methods;
+mod quantization;
 mod raw_text;
 
 use std::path::PathBuf;
@@ -76,6 +77,7 @@ impl Args {
         if self.method.is_none() {
             methods::bundled(&self.data, part, &mut report)?;
             raw_text::measure(&self.data, part, &mut report)?;
+            quantization::measure(&self.data, part, &mut report)?;
             methods::from_lexicon(&self.data, part, &mut report)?;
         }
         for Section { name, rows } in report.sections.iter().filter(|_| self.write) {
