@@ -55,13 +55,10 @@ fn one_tag_is_given_to_everything_with_certainty() {
 
 #[test]
 fn more_tags_than_states_are_told_apart_by_their_words() {
-    let long = "é".repeat(150);
-    let word = |number| {
-        format!(
-            "{long}{}{}",
-            char::from(b'a' + (number / 20) as u8),
-            char::from(b'a' + (number % 20) as u8)
-        )
+    // One of the words has 300 bytes.
+    let word = |number: u32| {
+        let letter = char::from_u32(0x4e00 + number).unwrap_or_default();
+        letter.to_string().repeat(if number == 7 { 100 } else { 3 })
     };
     let tokens: Vec<_> = (0..300).map(|number| format!("{}/T{number}", word(number))).collect();
     let corpus = corpus(tokens.chunks(30).map(|sentence| sentence.join(" ")));

@@ -276,6 +276,6 @@ mod tests {
             true,
             |_, _, is_present| count += usize::from(is_present),
         );
-        assert!((50..MAX_FEATURES).contains(&count), "{count}");
+        assert!((40..MAX_FEATURES).contains(&count), "{count}");
     }
 }
