@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use markov_core::Alphabet;
+use markov_core::{Alphabet, LabelScore};
 
 /// Confidences are compared with accuracy in this many bins of equal width.
 const BINS: usize = 10;
@@ -26,24 +26,6 @@ impl Score {
     pub(crate) fn add(&mut self, correct: bool) {
         self.tokens += 1;
         self.correct += u64::from(correct);
-    }
-}
-
-/// How one tag fared.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct TagScore<'a> {
-    /// The tag.
-    pub tag: &'a str,
-    /// The tokens that were given this tag. Their accuracy is the precision.
-    pub predicted: Score,
-    /// The tokens whose gold tag this is. Their accuracy is the recall.
-    pub gold: Score,
-}
-
-impl TagScore<'_> {
-    /// The harmonic mean of precision and recall.
-    pub fn f1(&self) -> f64 {
-        2.0 * self.gold.correct as f64 / (self.gold.tokens + self.predicted.tokens).max(1) as f64
     }
 }
 
@@ -85,19 +67,16 @@ impl Evaluation {
     }
 
     /// Every tag that is gold or was given, the commonest gold tags first.
-    pub fn by_tag(&self) -> Vec<TagScore<'_>> {
-        let (predicted, gold) = Default::default();
+    pub fn by_tag(&self) -> Vec<(&str, LabelScore)> {
         let mut scores: Vec<_> =
-            self.tags.names().map(|tag| TagScore { tag, predicted, gold }).collect();
+            self.tags.names().map(|tag| (tag, LabelScore::default())).collect();
         for (gold, predicted, count) in self.cells() {
-            let correct = if gold == predicted { count } else { 0 };
-            scores[gold as usize].gold.tokens += count;
-            scores[gold as usize].gold.correct += correct;
-            scores[predicted as usize].predicted.tokens += count;
-            scores[predicted as usize].predicted.correct += correct;
+            scores[gold as usize].1.gold += count;
+            scores[gold as usize].1.correct += if gold == predicted { count } else { 0 };
+            scores[predicted as usize].1.predicted += count;
         }
-        scores.retain(|score| score.gold.tokens + score.predicted.tokens > 0);
-        scores.sort_by_key(|score| (Reverse(score.gold.tokens), score.tag));
+        scores.retain(|(_, score)| score.gold + score.predicted > 0);
+        scores.sort_by_key(|&(tag, score)| (Reverse(score.gold), tag));
         scores
     }
 

@@ -34,12 +34,12 @@ mod worker;
 
 pub use corpus::Corpus;
 pub use error::{TagError, TrainError};
-pub use evaluation::{Confusion, Evaluation, Score, TagScore};
+pub use evaluation::{Confusion, Evaluation, Score};
 pub use evaluator::Evaluator;
 pub use explanation::{Cell, ExplainedWord, Explanation};
 pub use lexicon::Lexicon;
-pub use markov_core::LogProb;
 pub use markov_core::io::{FileError, Input};
+pub use markov_core::{LabelScore, LogProb};
 pub use ngram_hmm;
 pub use search::Tagging;
 pub use tagger::Tagger;

@@ -15,14 +15,14 @@ mod text;
 mod vocabulary;
 mod weight;
 
-pub use classify::{Classifier, Examples, LabelScores, Prediction, Predictor, Report};
+pub use classify::{Classifier, Examples, Prediction, Predictor, Report};
 pub use count::{Counter, Counts};
 pub use error::Error;
 pub use estimate::Estimate;
 pub use expansion::{Expansion, Histories, Lattice, Step};
 pub use hmm_nd;
 pub use markov_core::io::{Block, FileError, Input};
-pub use markov_core::{self, LogProb, StateId, generator};
+pub use markov_core::{self, LabelScore, LogProb, StateId, generator};
 pub use model::{Context, Model, Perplexity, Sampler, Scorer, Sentence};
 pub use options::{MAX_ORDER, Options};
 pub use smoothing::Smoothing;

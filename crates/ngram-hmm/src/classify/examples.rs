@@ -12,10 +12,15 @@ use super::MAX_LABELS;
 const LABEL_TITLES: [&str; 10] =
     ["label", "labels", "class", "category", "type", "tag", "target", "lang", "language", "v1"];
 
+/// What they call the column of texts.
+const TEXT_TITLES: [&str; 8] =
+    ["text", "message", "sentence", "body", "content", "review", "tweet", "v2"];
+
 /// The last line that may be a title or a header.
 const MAX_TITLE_LINES: u64 = 5;
 
 const NO_LABEL: &str = "expected a label, a tab and a text, but the line has one column";
+const OTHER_COLUMNS: &str = "this header has other columns than the label and then the text";
 const SWAPPED: &str =
     "nearly every line has a label of its own; the label must be the first column";
 
@@ -46,22 +51,23 @@ impl Examples {
         while let Some(line) = input.next_line()? {
             let padding = |letter: char| letter == separator || letter.is_whitespace();
             let row = line.text.trim_end_matches(padding);
+            let early = shape.rows == 0 && line.number <= MAX_TITLE_LINES;
             let (label, text) = match line.text.split_once(separator) {
                 _ if row.is_empty() => continue,
-                _ if shape.rows == 0
-                    && line.number <= MAX_TITLE_LINES
-                    && is_heading(row, separator) =>
-                {
+                _ if early && names_other_columns(row, separator) => {
+                    return Err(line.error(OTHER_COLUMNS));
+                }
+                _ if early && is_heading(row, separator) => {
                     headings.push(line.number);
                     continue;
                 }
                 Some(fields) => fields,
                 None => return Err(line.error(NO_LABEL)),
             };
-            let (label, text) = match (unquoted(label), unquoted(text)) {
+            let (label, text) = match (unquoted(label), unquoted(text.trim_end_matches(padding))) {
                 (_, Cow::Borrowed(text)) if separator != '\t' && text.starts_with('"') => {
                     return Err(
-                        line.error("a quoted text must end its line, with no column after it")
+                        line.error("a quoted text must close on its line, with no column after it")
                     );
                 }
                 fields => fields,
@@ -69,6 +75,9 @@ impl Examples {
             self.check_label(&label).map_err(|cause| line.error(cause))?;
             self.add(&label, &text);
             shape.add(line.number, &label, &text);
+        }
+        if let (0, &[first, _, ..]) = (shape.rows, &headings[..]) {
+            return Err(FileError::at(input.name(), first, NO_LABEL));
         }
         shape.check(self, separator, input.name())?;
         for line in headings {
@@ -172,4 +181,13 @@ fn is_heading(row: &str, separator: char) -> bool {
     row.split_once(separator).is_none_or(|(label, text)| {
         text.split(' ').count() <= 2 && LABEL_TITLES.contains(&&*unquoted(label).to_lowercase())
     })
+}
+
+/// Whether a row is a header that has the text first, or a third column.
+fn names_other_columns(row: &str, separator: char) -> bool {
+    let cells: Vec<_> = row.split(separator).map(|cell| unquoted(cell).to_lowercase()).collect();
+    let column = |titles: &[&str]| cells.iter().position(|cell| titles.contains(&cell.as_str()));
+    column(&LABEL_TITLES)
+        .zip(column(&TEXT_TITLES))
+        .is_some_and(|(label, _)| label > 0 || cells.len() > 2)
 }

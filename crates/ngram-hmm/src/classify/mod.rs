@@ -12,7 +12,7 @@ use markov_core::model_file::{Format, ModelReader, ModelWriter};
 
 pub use self::examples::Examples;
 pub use self::predict::{Prediction, Predictor};
-pub use self::report::{LabelScores, Report};
+pub use self::report::Report;
 use crate::error::{Error, Result, within};
 use crate::{Counter, Model, Options, Smoothing, Unit};
 

@@ -33,7 +33,7 @@ fn the_report_counts_each_label() {
     let report = classifier.evaluate(&test);
     let spam = report.labels["spam"];
     assert_eq!(
-        [report.accuracy(), spam.precision(), spam.recall(), spam.f1()],
+        [report.accuracy(), spam.precision().unwrap(), spam.recall().unwrap(), spam.f1()],
         [2.0 / 3.0, 0.5, 1.0, 2.0 / 3.0]
     );
 }
@@ -45,6 +45,7 @@ fn files_as_spreadsheets_save_them_give_the_same_classifier() {
         format!("\u{feff}My messages\t\n\nLabel\tText\n{}\t\n", quoted.replace('\n', " \r\n")),
         format!("label,message\n{}", quoted.replace('\t', ",")),
         CLEAN.replace('\t', ";") + ";\n",
+        format!("v1,v2\n{quoted}").replace('\t', ",").replace('\n', ",,,\n"),
     ] {
         assert_eq!(trained(&saved, Classifier::options()), trained(CLEAN, Classifier::options()));
     }
@@ -59,6 +60,12 @@ fn doubtful_files_are_refused_with_the_cause() {
         (format!("verdict\tbody\n{CLEAN}"), "t.tsv:1: no other line has the label verdict"),
         (CLEAN.replace('\n', "\t2024\n"), "t.tsv: expected two columns"),
         (swapped.into(), "t.tsv: nearly every line has a label of its own"),
+        ("id,label,text\n1,ham,ok\n2,spam,win\n".into(), "t.tsv:1: this header has other columns"),
+        ("label,text,year\nham,ok,2001\nspam,win,2002\n".into(), "t.tsv:1: this header has other"),
+        (
+            "__label__ham ok\n__label__spam win\n".into(),
+            "t.tsv:1: expected a label, a tab and a text",
+        ),
         ("ham\ta b\n".into(), "a classifier needs at least two labels"),
     ] {
         let error = trained(&text, Classifier::options()).unwrap_err();

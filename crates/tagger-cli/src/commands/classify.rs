@@ -1,5 +1,6 @@
 //! `classify`: a Markov model for each label.
 
+use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -140,13 +141,18 @@ struct Eval {
 
 impl Eval {
     fn run(self, context: &Context) -> Result<()> {
-        let report = Classifier::open(&self.model)?.evaluate(&self.labelled.read(context)?);
+        let classifier = Classifier::open(&self.model)?;
+        let report = classifier.evaluate(&self.labelled.read(context)?);
         anyhow::ensure!(report.texts() > 0, "there are no labelled texts");
+        let known: BTreeSet<_> = classifier.classes().map(|(label, ..)| label).collect();
+        if let Some(label) = report.labels.keys().find(|label| !known.contains(label.as_str())) {
+            tracing::warn!("the classifier was not trained on the label {label:.40}");
+        }
         let mut out = Output::standard();
         if context.json {
             let labels = report.labels.iter().map(|(label, scores)| {
                 let (precision, recall, f1) = (scores.precision(), scores.recall(), scores.f1());
-                (label.clone(), json!({"texts": scores.texts, "precision": precision, "recall": recall, "f1": f1}))
+                (label.clone(), json!({"texts": scores.gold, "precision": precision, "recall": recall, "f1": f1}))
             });
             let labels: Map<_, _> = labels.collect();
             write_json(
@@ -156,9 +162,10 @@ impl Eval {
         } else {
             let header = ["label", "texts", "precision", "recall", "F1"].map(String::from);
             let rows = report.labels.iter().map(|(label, scores)| {
-                let [precision, recall, f1] = [scores.precision(), scores.recall(), scores.f1()]
-                    .map(|share| format!("{share:.4}"));
-                [label.clone(), scores.texts.to_string(), precision, recall, f1]
+                let [precision, recall, f1] =
+                    [scores.precision(), scores.recall(), Some(scores.f1())]
+                        .map(|share| share.map_or("-".into(), |share| format!("{share:.4}")));
+                [label.clone(), scores.gold.to_string(), precision, recall, f1]
             });
             writeln!(out, "accuracy {:.4} over {} texts\n", report.accuracy(), report.texts())?;
             out.write_all(table([header].into_iter().chain(rows)).as_bytes())?;

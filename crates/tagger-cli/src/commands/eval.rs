@@ -44,13 +44,13 @@ impl Args {
         let (evaluation, mut out) = (evaluator.evaluation(), Output::standard());
         let (overall, by_tag) = (evaluation.overall(), evaluation.by_tag());
         // Tagsets share a few tags by chance, such as SYM and X.
-        let in_model = by_tag.iter().filter(|score| tagger.tags().id(score.tag).is_some());
+        let in_model = by_tag.iter().filter(|(tag, _)| tagger.tags().id(tag).is_some());
         ensure!(
-            in_model.map(|score| score.gold.tokens).sum::<u64>() * 4 >= overall.tokens,
+            in_model.map(|(_, score)| score.gold).sum::<u64>() * 4 >= overall.tokens,
             "most gold tags, such as {:?}, are not the model's; choose one that fits with --tagset or --model",
             by_tag
                 .iter()
-                .map(|score| score.tag)
+                .map(|&(tag, _)| tag)
                 .find(|tag| tagger.tags().id(tag).is_none())
                 .unwrap_or_default(),
         );
@@ -64,9 +64,9 @@ impl Args {
 }
 
 fn to_json(evaluation: &Evaluation, confusions: usize) -> Value {
-    let tags = evaluation.by_tag().into_iter().map(|score| {
-        let (precision, recall) = (score.predicted.accuracy(), score.gold.accuracy());
-        json!({"tag": score.tag, "gold": score.gold.tokens, "predicted": score.predicted.tokens,
+    let tags = evaluation.by_tag().into_iter().map(|(tag, score)| {
+        let (precision, recall) = (score.precision(), score.recall());
+        json!({"tag": tag, "gold": score.gold, "predicted": score.predicted,
                "precision": precision, "recall": recall, "f1": score.f1()})
     });
     let confusions = evaluation.confusions().into_iter().take(confusions);
@@ -108,12 +108,9 @@ fn to_text(evaluation: &Evaluation, confusions: usize) -> String {
     if let Some(error) = evaluation.calibration_error() {
         text += &format!("\nexpected calibration error: {}\n", percent(Some(error)));
     }
-    let tags = evaluation.by_tag().into_iter().map(|score| {
-        let shares = [score.predicted.accuracy(), score.gold.accuracy(), Some(score.f1())];
-        [score.tag.into(), score.gold.tokens.to_string()]
-            .into_iter()
-            .chain(shares.map(percent))
-            .collect()
+    let tags = evaluation.by_tag().into_iter().map(|(tag, score)| {
+        let shares = [score.precision(), score.recall(), Some(score.f1())];
+        [tag.into(), score.gold.to_string()].into_iter().chain(shares.map(percent)).collect()
     });
     text += &section(&["tag", "count", "precision", "recall", "F1"], tags);
     let confusions = evaluation.confusions().into_iter().take(confusions);
