@@ -138,17 +138,9 @@ impl<'a> Followers<'a> {
     }
 }
 
-/// Asks for `elements[index]` to be brought into the cache. Any index will do.
+/// Asks for `elements[index]` to be brought into the cache. Any index will do: it is held to the
+/// table, since a hint at an unmapped page costs a walk of the page tables.
 #[inline]
-#[expect(unsafe_code)]
 pub(crate) fn prefetch<T>(elements: &[T], index: usize) {
-    let address = elements.as_ptr().wrapping_add(index.min(elements.len()));
-    // SAFETY: a prefetch is a hint that reads nothing and cannot fault, and every processor of
-    // these two families has it. Scoring spends most of its time waiting for memory without it.
-    unsafe {
-        #[cfg(target_arch = "x86_64")]
-        std::arch::x86_64::_mm_prefetch(address.cast(), std::arch::x86_64::_MM_HINT_T0);
-        #[cfg(target_arch = "aarch64")]
-        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
-    }
+    prefetch_index::prefetch_index(elements, index.min(elements.len()));
 }
