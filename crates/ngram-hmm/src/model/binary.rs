@@ -127,3 +127,54 @@ impl Model {
         if sound { Ok(()) } else { Err(crate::Error::Unsound) }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use markov_core::model_file::Array;
+    use rand::RngExt;
+
+    use super::*;
+    use crate::{Counter, Histories, LogProb, Options, generator};
+
+    /// Overwrites about one in `rarity` of the numbers in a table.
+    fn mangle<T: Pod>(table: &mut Array<T>, rarity: u32, rng: &mut impl RngExt) {
+        let mut elements = table.to_vec();
+        for number in bytemuck::cast_slice_mut::<T, u32>(&mut elements) {
+            let wrong =
+                [0, 1 << 31, u32::MAX, u32::MAX - 1, rng.random(), rng.random_range(0..300)];
+            if rng.random_ratio(1, rarity) {
+                *number = wrong[rng.random_range(0..wrong.len())];
+            }
+        }
+        *table = elements.into();
+    }
+
+    #[test]
+    fn wrong_entries_that_opening_does_not_see_never_panic() {
+        let mut rng = generator(1);
+        let line = |_| (0..5).map(|_| format!("w{} ", rng.random_range(0..40))).collect();
+        let lines: Vec<String> = (0..40).map(line).collect();
+        let mut counter = Counter::new(Options { order: 4, ..Options::default() }).unwrap();
+        lines.iter().for_each(|line| counter.add_line(line).unwrap());
+        let (sound, text) = (counter.train().unwrap(), lines.concat());
+        for rarity in [1, 3, 20, 100].repeat(25) {
+            let mut model = sound.clone();
+            for level in &mut model.levels {
+                mangle(&mut level.words, rarity, &mut rng);
+                mangle(&mut level.nodes, rarity, &mut rng);
+                mangle(&mut level.leaves, rarity, &mut rng);
+            }
+            assert!(model.verify().is_err());
+            let _ = (model.score(&text), model.top(model.start(), 3));
+            let _ = (
+                model.to_hmm(Histories::Known, 200),
+                Estimate::from(&model).write_arpa(io::sink()),
+            );
+            let choices = model.vocabulary.ids().take(6).map(|word| (word, LogProb::CERTAIN));
+            let _ = model
+                .lattice(vec![choices; 3], 1000)
+                .map(|lattice| (lattice.best(), lattice.total()));
+            model.sampler().sentence(model.start(), 5, &mut rng);
+        }
+    }
+}

@@ -1,5 +1,6 @@
 //! Drawing words and sentences.
 
+use std::collections::hash_map::Entry;
 use std::ops::Range;
 
 use foldhash::HashMap;
@@ -9,6 +10,7 @@ use rand::{Rng, RngExt};
 use super::{Context, Model};
 use crate::WordId;
 use crate::search::{ABSENT, Search};
+use crate::weight::Weight;
 
 /// A context with more followers than this keeps their running sums.
 const SCANNED: usize = 8;
@@ -30,13 +32,46 @@ const MAX_DRAWS: u32 = 1000;
 pub struct Sampler<'m> {
     model: &'m Model,
     /// The running sums of probability, by the followers' order and first place.
-    sums: HashMap<(usize, u32), Vec<f64>>,
+    sums: HashMap<(usize, u32), Sums>,
+    /// How many more sums may be kept. Only a wrong file, whose contexts share their followers,
+    /// asks for more than one for each n-gram.
+    room: usize,
+}
+
+/// Running sums with a guide table (Chen and Asau 1974), which spares a bisection's waits for
+/// memory.
+struct Sums {
+    sums: Box<[f64]>,
+    /// For each equal slice of the sums' range, how many of them lie in the slices before it.
+    guide: Box<[u32]>,
+    slices_per_unit: f64,
+}
+
+impl Sums {
+    fn new(sums: Box<[f64]>) -> Self {
+        let slices = sums.len() / 2;
+        let slices_per_unit = slices as f64 / sums.last().unwrap_or(&1.0);
+        let mut guide = vec![0];
+        for (sum, before) in sums.iter().zip(0..) {
+            guide.resize(
+                guide.len().max(((sum * slices_per_unit) as usize).min(slices) + 1),
+                before,
+            );
+        }
+        Self { sums, guide: guide.into(), slices_per_unit }
+    }
+
+    /// The first sum that passes `point`.
+    fn passing(&self, point: f64) -> Option<usize> {
+        let from = *self.guide.get((point * self.slices_per_unit) as usize)? as usize;
+        Some(from + self.sums[from..].iter().position(|&sum| sum > point)?)
+    }
 }
 
 impl Model {
     /// A worker for generating text.
     pub fn sampler(&self) -> Sampler<'_> {
-        Sampler { model: self, sums: HashMap::default() }
+        Sampler { model: self, sums: HashMap::default(), room: self.sizes().iter().sum() }
     }
 }
 
@@ -82,9 +117,14 @@ impl Sampler<'_> {
         if *draws > MAX_DRAWS {
             return None;
         }
-        let (level, places) = (&self.model.levels[depth], self.model.listed(context, depth).1);
+        let (level, (backoff, places)) =
+            (&self.model.levels[depth], self.model.listed(context, depth));
         if let Some(place) = self.pick(depth, places.clone(), rng.random()) {
             return Some(level.words[place as usize]);
+        }
+        if backoff == Weight::NEVER {
+            // Only the rounding of the weights left the point beyond the listed words.
+            return None;
         }
         loop {
             let word = self.draw(context, depth.checked_sub(1)?, draws, rng)?;
@@ -105,8 +145,13 @@ impl Sampler<'_> {
         let passed = if places.len() <= SCANNED {
             running.position(|sum| sum > point)?
         } else {
-            let sums = self.sums.entry((depth, places.start)).or_insert_with(|| running.collect());
-            sums.partition_point(|&sum| sum <= point)
+            match self.sums.entry((depth, places.start)) {
+                Entry::Occupied(kept) => kept.get().passing(point)?,
+                Entry::Vacant(free) => {
+                    self.room = self.room.checked_sub(places.len())?;
+                    free.insert(Sums::new(running.collect())).passing(point)?
+                }
+            }
         };
         places.into_iter().nth(passed)
     }
