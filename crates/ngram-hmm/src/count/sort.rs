@@ -1,4 +1,8 @@
 //! Sorting n-grams as packed integers, in runs where they do not fit in memory.
+//!
+//! The external-sort libraries (`ext-sort`, `extsort`, `spillover`) write out every row, to a file
+//! for each run. Here equal rows are folded before they are written, and all runs share the
+//! unnamed files of two [`Column`]s, which estimation needs in any case.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -148,10 +152,12 @@ impl<R: Row> Sorter<R> {
     fn merge(&self, mut each: impl FnMut(R, u32) -> io::Result<()>) -> io::Result<()> {
         tracing::debug!(runs = self.bounds.len() - 1, "merging the sorted runs");
         let (mut runs, mut heads) = (Vec::new(), BinaryHeap::new());
+        // However many runs there are, their buffers take no more room than one run did.
+        let share = self.run_length / (2 * self.bounds.len());
         for run in self.bounds.windows(2).map(|run| run[0]..run[1]).filter(|run| !run.is_empty()) {
-            let mut rows = self.stored.cursor_over(run.clone());
+            let mut rows = self.stored.cursor_over(run.clone()).holding(share);
             heads.push(Reverse((rows.next()?, runs.len())));
-            runs.push((rows, self.repeats.cursor_over(run)));
+            runs.push((rows, self.repeats.cursor_over(run).holding(share)));
         }
         while let Some(mut head) = heads.peek_mut() {
             let (row, (rows, repeats)) = (head.0.0, &mut runs[head.0.1]);

@@ -109,7 +109,7 @@ impl<T: Pod> Column<T> {
     }
 
     pub(crate) fn cursor_over(&self, unread: Range<usize>) -> Cursor<'_, T> {
-        Cursor { column: self, unread, part: Cow::Borrowed(&[]), at: 0 }
+        Cursor { column: self, unread, buffer: self.buffer, part: Cow::Borrowed(&[]), at: 0 }
     }
 
     pub(crate) fn into_array(self) -> io::Result<Array<T>> {
@@ -135,11 +135,18 @@ pub(crate) struct Cursor<'a, T: Pod> {
     column: &'a Column<T>,
     /// What follows `part`.
     unread: Range<usize>,
+    /// How many elements are read at once.
+    buffer: usize,
     part: Cow<'a, [T]>,
     at: usize,
 }
 
 impl<T: Pod> Cursor<'_, T> {
+    /// Holds at most `elements` in memory, for when many cursors are open.
+    pub(crate) fn holding(self, elements: usize) -> Self {
+        Self { buffer: self.buffer.min(elements), ..self }
+    }
+
     #[inline]
     pub(crate) fn remaining(&self) -> usize {
         self.part.len() - self.at + self.unread.len()
@@ -166,7 +173,7 @@ impl<T: Pod> Cursor<'_, T> {
         if count > left {
             return Err(io::Error::other("the tables of n-grams do not fit together"));
         }
-        self.unread.start = end - left + count.max(self.column.buffer).min(left);
+        self.unread.start = end - left + count.max(self.buffer).min(left);
         (self.part, self.at) = (self.column.load(end - left..self.unread.start)?, 0);
         Ok(())
     }
