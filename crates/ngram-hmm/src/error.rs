@@ -25,6 +25,9 @@ pub enum Error {
     /// A closed vocabulary lacks a word.
     #[error("the word {0:?} is not in the closed vocabulary")]
     UnknownWord(String),
+    /// A model could not tell two words apart; see [`Vocabulary::id`](crate::Vocabulary::id).
+    #[error("the words {:?} and {:?} have the same hash; respell one of them", .0[0], .0[1])]
+    SameHash([String; 2]),
     /// A [`WordId`](crate::WordId) came from another vocabulary.
     #[error("the vocabulary has no word numbered {0}")]
     WordId(u32),
@@ -39,6 +42,9 @@ pub enum Error {
         /// The model's order.
         wanted: usize,
     },
+    /// Ready counts for a model over letters hold a word.
+    #[error("the model is to be of letters, but the counts hold the word {0:?}")]
+    NotLetter(String),
     /// Ready counts of several orders leave out the end of an n-gram.
     #[error(
         "the counts hold a {0}-gram but not the n-gram that remains without its first word; \

@@ -10,6 +10,9 @@ use crate::{Error, MAX_ORDER, Model, Unit};
 /// How many lines of free text may come before `\data\`.
 const MAX_PREAMBLE_LINES: u64 = 1000;
 
+/// How the files of KenLM's `build_binary` start.
+const KENLM_SIGNATURE: &str = "mmap lm ";
+
 const NOT_ARPA: &str =
     "not an n-gram model: it is not binary, and has no \\data\\ line as ARPA has";
 
@@ -88,6 +91,10 @@ fn read_header(input: &mut Input<'_>) -> Result<(Unit, Vec<usize>, u64), FileErr
         let text = line.text.trim_ascii();
         if data_line.is_none() && line.number > MAX_PREAMBLE_LINES {
             break;
+        } else if line.number == 1 && text.starts_with(KENLM_SIGNATURE) {
+            return Err(
+                input.error("this is KenLM's own binary format; give the ARPA file instead")
+            );
         } else if data_line.is_none() {
             unit = if text == super::LETTERS { Unit::Letters } else { unit };
             data_line = is_data_line(text).then_some(line.number);

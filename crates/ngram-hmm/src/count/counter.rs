@@ -34,6 +34,7 @@ pub struct Counter {
     words: Alphabet<WordId>,
     naming: Naming,
     corpus: Corpus,
+    skipped_lines: u64,
     pub(super) sentence: Vec<WordId>,
 }
 
@@ -56,7 +57,14 @@ impl Counter {
     pub fn new(options: Options) -> Result<Self> {
         options.check()?;
         let (words, corpus) = (Alphabet::from_iter(MARKERS), Corpus::new(Budget(options.memory)));
-        Ok(Self { options, words, naming: Naming::Open, corpus, sentence: Vec::new() })
+        Ok(Self {
+            options,
+            words,
+            naming: Naming::Open,
+            corpus,
+            skipped_lines: 0,
+            sentence: Vec::new(),
+        })
     }
 
     /// A counter for these words alone, seen or not. Any other word counts as `<unk>`, or is an
@@ -132,9 +140,15 @@ impl Counter {
         self.add_text((&*composed(line)).into())
     }
 
+    /// How many blank lines have been skipped, for want of [`Options::blank_lines`].
+    pub fn skipped_lines(&self) -> u64 {
+        self.skipped_lines
+    }
+
     fn add_text(&mut self, line: Text<'_>) -> Result<()> {
         self.split(self.options.unit, line)?;
         if self.sentence.is_empty() && !self.options.blank_lines {
+            self.skipped_lines += 1;
             return Ok(());
         }
         self.corpus.add_sentence(&self.sentence)
@@ -179,10 +193,11 @@ impl Counter {
     ///
     /// # Errors
     ///
-    /// Ready counts stop short of the order, an order has over 2³² − 2 n-grams, or a temporary
-    /// file fails.
+    /// Ready counts stop short of the order or are of another unit, an order has over 2³² − 2
+    /// n-grams, two words have the same hash, or a temporary file fails.
     pub fn count(self) -> Result<Counts> {
         self.corpus.check_reach(self.options.order)?;
+        self.check_unit()?;
         let mut kept = self.frequent_words()?;
         if self.naming != Naming::Numbered {
             arrange(&mut kept, |word| self.words.name(word));
@@ -223,6 +238,24 @@ impl Counter {
         drop(words);
         let levels = corpus.count(options.order, &all, seen)?;
         Ok(Counts { options, vocabulary, levels })
+    }
+
+    /// Ready counts do not say whether they are of letters or of words.
+    fn check_unit(&self) -> Result<()> {
+        if self.corpus.longest == 0 || self.naming != Naming::Open {
+            return Ok(());
+        }
+        let mut names = self.words.names().skip(MARKERS.len());
+        match names.find(|&name| name != Unit::SPACE && name.chars().nth(1).is_some()) {
+            Some(word) if self.options.unit == Unit::Letters => {
+                return Err(Error::NotLetter(word.chars().take(40).collect()));
+            }
+            None if self.options.unit == Unit::Words && self.words.id(Unit::SPACE).is_some() => {
+                tracing::warn!("the counts seem to be of letters, but the model will be of words");
+            }
+            _ => {}
+        }
+        Ok(())
     }
 
     /// The words, markers apart, that pruning leaves.

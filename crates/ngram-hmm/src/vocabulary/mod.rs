@@ -126,7 +126,9 @@ impl Vocabulary {
             bounds.push(within(text.len() as u64, u32::MAX.into(), "bytes of words")? as u32);
             keys.push(key(name.as_bytes()));
         }
-        Ok(Self { text: text.into(), bounds: bounds.into(), slots: table::build(keys).into() })
+        let named = Self { text: text.into(), bounds: bounds.into(), slots: Array::default() };
+        let alike = |words: [WordId; 2]| Error::SameHash(words.map(|word| named.name(word).into()));
+        Ok(Self { slots: table::build(keys).map_err(alike)?.into(), ..named })
     }
 
     /// The number of words, the three markers included.
@@ -141,7 +143,8 @@ impl Vocabulary {
         (0..self.len() as u32).map(WordId)
     }
 
-    /// The number of `name`, if it is here.
+    /// The number of `name`, if it is here. Names of over seven bytes are compared by a hash of
+    /// 63 bits, which no two words of a vocabulary share.
     #[inline]
     pub fn id(&self, name: &str) -> Option<WordId> {
         table::find(&self.slots, key(name.as_bytes()))

@@ -55,17 +55,20 @@ fn home(key: u64, slots: usize) -> usize {
     ((u128::from(mix(key)) * slots as u128) >> 64) as usize
 }
 
-/// A table that numbers `keys` by their positions.
-pub(super) fn build(keys: Vec<u64>) -> Vec<Slot> {
+/// A table that numbers `keys` by their positions, or else the numbers of two that are equal.
+pub(super) fn build(keys: Vec<u64>) -> Result<Vec<Slot>, [WordId; 2]> {
     let mut slots = vec![Slot::zeroed(); keys.len() * 7 / 4 + 64];
     for (id, key) in (0..).map(WordId).zip(keys) {
         let mut at = home(key, slots.len());
         while slots[at].key != 0 {
+            if { slots[at].key } == key {
+                return Err([slots[at].id, id]);
+            }
             at = if at + 1 == slots.len() { 0 } else { at + 1 };
         }
         slots[at] = Slot { key, id };
     }
-    slots
+    Ok(slots)
 }
 
 #[inline]

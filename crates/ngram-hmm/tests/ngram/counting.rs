@@ -63,6 +63,9 @@ fn counts_that_cannot_make_the_model_are_refused() {
     assert!(error("a b\t2\n").contains("reach only order 2"));
     assert!(error("a\t1\na b c\t1\n").contains("without its first word"));
     assert_eq!(error(""), "there is no text to learn from");
+    let letters = Options { order: 1, unit: Unit::Letters, ..Options::default() };
+    let error = of_counts("a\t1\nthe\t2\n", letters).train().unwrap_err().to_string();
+    assert!(error.ends_with("the counts hold the word \"the\""));
 }
 
 #[test]
@@ -92,4 +95,11 @@ fn rare_unlisted_and_literal_unknown_words_are_one_word() {
     assert_eq!(listed.train().unwrap(), literal);
     let mut closed = Counter::with_words(Options { closed: true, ..options }, ["a"]).unwrap();
     assert!(closed.add_line("a x").unwrap_err().to_string().contains("\"x\""));
+}
+
+#[test]
+fn words_with_one_hash_are_refused_and_not_confused() {
+    let text = "a-longer-word-of-24bytes w0008439'8$?)uNf-24bytes\n";
+    let error = counter(text, Options::default()).train().unwrap_err().to_string();
+    assert!(error.contains("a-longer-word") && error.contains("the same hash"), "{error}");
 }

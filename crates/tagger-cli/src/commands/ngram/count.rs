@@ -6,6 +6,7 @@ use anyhow::Result;
 use ngram_hmm::{Counter, Error, Options, Unit};
 use serde_json::json;
 
+use super::text::{sentences, warn_of_blank_lines};
 use super::{order_parser, spare_inputs};
 use crate::context::Context;
 use crate::output::{Output, write_json};
@@ -57,9 +58,10 @@ impl TextArgs {
             if counts {
                 counter.read_counts(&mut input?)?
             } else {
-                counter.read_text(&mut input?)?
+                counter.read_text(&mut sentences(input?)?)?
             }
         }
+        warn_of_blank_lines(counter.skipped_lines());
         Ok(())
     }
 }

@@ -5,6 +5,7 @@ mod expand;
 mod predict;
 mod score;
 pub(super) mod smoothing;
+mod text;
 mod train;
 
 use std::path::{Path, PathBuf};

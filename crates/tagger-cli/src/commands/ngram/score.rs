@@ -11,6 +11,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::ModelArg;
+use super::text::{sentences, warn_of_blank_lines};
 use crate::context::Context;
 use crate::output::{Output, number, table, write_json};
 
@@ -33,24 +34,30 @@ pub(super) struct Perplexity {
 impl Perplexity {
     pub(super) fn run(self, context: &Context) -> Result<()> {
         let (model, mut sum) = (self.model.load(context)?, ngram_hmm::Perplexity::default());
+        let mut skipped = 0;
         let new_worker = || {
             let mut scorer = model.scorer();
-            move |block: &Block, sum: &mut ngram_hmm::Perplexity| {
+            move |block: &Block, (sum, skipped): &mut (ngram_hmm::Perplexity, u64)| {
                 scorer.block(block, |line| {
                     if self.blank_lines || !line.is_blank() {
                         *sum += line.perplexity();
+                    } else {
+                        *skipped += 1;
                     }
                 })
             }
         };
         for input in context.inputs(&self.files) {
-            let mut input = input?;
+            let mut input = sentences(input?)?;
             let read = |block: &mut Block| input.next_block(block, after_last_newline);
             map_in_order::<_, FileError, _>(context.threads(), read, new_worker, |part| {
-                sum += std::mem::take(part);
+                let (scored, blank) = std::mem::take(part);
+                sum += scored;
+                skipped += blank;
                 Ok(())
             })?;
         }
+        warn_of_blank_lines(skipped);
         let mut out = Output::standard();
         if context.json {
             let facts = json!({
