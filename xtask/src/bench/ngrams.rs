@@ -103,7 +103,9 @@ impl Texts<'_> {
             return Ok(());
         }
         let lmplz = format!("lmplz -o {order} -S 1G --text {train} --arpa");
-        let estimating = self.kenlm(&format!("{lmplz} /dev/null"), None)?;
+        let trains = bench.wants(&to_arpa) || bench.wants(&to_binary);
+        let estimating =
+            if trains { self.kenlm(&format!("{lmplz} /dev/null"), None)? } else { None };
         self.save(options.clone(), "model.bin")?;
         if self.kenlm(&format!("{lmplz} model.arpa"), None)?.is_none() {
             self.save(options.clone(), "model.arpa")?;
@@ -134,7 +136,11 @@ impl Texts<'_> {
             if building.is_some()
                 && let Some(seconds) = self.kenlm("query -v summary kenlm.bin", Some(test))?
             {
-                case.peer("query", seconds, Interface::Cli, 2.0);
+                let megabytes =
+                    |name| fs::metadata(bench.scratch(name)).map(|file| file.len() / 1_000_000);
+                let (theirs, ours) = (megabytes("kenlm.bin")?, megabytes("model.bin")?);
+                let peer = format!("query, from {theirs} MB to our {ours} MB");
+                case.peer(&peer, seconds, Interface::Cli, 2.0);
             }
         }
         for name in ["model.arpa", "model.bin", "kenlm.bin"] {
@@ -201,10 +207,16 @@ impl Texts<'_> {
             case.library(|| Ok(model().map(|model| model.top(model.start(), 10))?))?;
             case.cli(&format!("ngram next {name}"))?;
         }
-        let count = 100_000 / self.share;
+        // The input is the number of sentences, so the model is the same at each size.
+        let (count, name) = (100_000 / self.share, "trigram-whole.bin");
+        if bench.wants("generate") && !bench.scratch(name).exists() {
+            let mut counter = Counter::new(Options::default())?;
+            counter.read_text(&mut Input::open(&gcide::files()?[0], None)?)?;
+            counter.count()?.estimate()?.save(bench.scratch(name))?;
+        }
         if let Some(case) = bench.case("generate", *size, format!("{count} sentences")) {
             case.library(|| {
-                let (model, mut rng) = (model()?, generator(0));
+                let (model, mut rng) = (Model::open(bench.scratch(name))?, generator(0));
                 let mut sampler = model.sampler();
                 Ok((0..count)
                     .map(|_| sampler.sentence(model.start(), 1000, &mut rng).len())
