@@ -6,11 +6,12 @@ mod context;
 mod draw;
 mod output;
 mod progress;
+mod targets;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 use markov_core::io::FileError;
 
 use crate::commands::Command;
@@ -28,8 +29,7 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
-    let Cli { command, context } = Cli::parse();
-    match context.start().and_then(|()| command.run(&context)) {
+    match run() {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
@@ -38,6 +38,15 @@ fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+fn run() -> anyhow::Result<()> {
+    let matches = Cli::command().get_matches();
+    let Cli { command, context } =
+        Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    context.start()?;
+    targets::check(&matches, |input| command.keeps_all(input, &context))?;
+    command.run(&context)
 }
 
 /// A reader such as `head` has all that it wants, which is no fault.

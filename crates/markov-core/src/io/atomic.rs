@@ -6,15 +6,16 @@ use std::path::{Path, PathBuf};
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use tempfile::TempPath;
+use tempfile::{NamedTempFile, TempPath};
 
-use super::{FileError, named_gzip};
+use super::{FileError, named_gzip, unnamed};
 
 const BUFFER_BYTES: usize = 64 << 10;
 
 /// A buffered output that replaces its path only on [`commit`](Self::commit), so a failed or
 /// killed run leaves the old file whole, and the path may also be an input. A name that ends in
-/// `.gz` is gzipped. Devices and pipes are written directly.
+/// `.gz` is gzipped. Devices and pipes are written directly. On Linux the unfinished file has no
+/// name, so a killed run leaves nothing behind.
 ///
 /// ```
 /// use std::io::Write;
@@ -35,7 +36,8 @@ pub struct AtomicFile {
 }
 
 struct Rename {
-    from: TempPath,
+    /// `None` while the file has no name.
+    from: Option<TempPath>,
     to: PathBuf,
     replaces: bool,
 }
@@ -102,8 +104,13 @@ impl AtomicFile {
             if rename.replaces {
                 file.sync_data()?;
             }
+            let link = || beside(&rename.to, |name| unnamed::link(&file, name));
+            let from = match rename.from {
+                Some(from) => from,
+                None => link()?.into_temp_path(),
+            };
             drop(file);
-            Ok(rename.from.persist(rename.to)?)
+            Ok(from.persist(rename.to)?)
         };
         finish().map_err(|error| FileError::new(name.display(), error))
     }
@@ -112,14 +119,25 @@ impl AtomicFile {
 fn temporary_beside(path: &Path, old: Option<Metadata>) -> io::Result<(File, Rename)> {
     // Writing through a link keeps the link.
     let to = if old.is_some() { fs::canonicalize(path)? } else { std::path::absolute(path)? };
-    let folder = to.parent().unwrap_or(&to);
-    let mut builder = tempfile::Builder::new();
-    let created = builder.prefix(".partial-").make_in(folder, |name| File::create_new(name))?;
-    let (file, from) = created.into_parts();
+    let (file, from) = match to.parent().and_then(unnamed::create) {
+        Some(file) => (file, None),
+        None => {
+            let (file, from) = beside(&to, |name| File::create_new(name))?.into_parts();
+            (file, Some(from))
+        }
+    };
     if let Some(old) = &old {
         file.set_permissions(old.permissions())?;
     }
     Ok((file, Rename { from, to, replaces: old.is_some() }))
+}
+
+/// Calls `make` with a free name in the folder of `path`.
+fn beside<T>(
+    path: &Path,
+    make: impl FnMut(&Path) -> io::Result<T>,
+) -> io::Result<NamedTempFile<T>> {
+    tempfile::Builder::new().prefix(".partial-").make_in(path.parent().unwrap_or(path), make)
 }
 
 impl Write for AtomicFile {

@@ -7,6 +7,7 @@ mod error;
 mod input;
 mod name;
 mod ordered;
+mod unnamed;
 
 pub use atomic::AtomicFile;
 pub use encoding_rs::Encoding;

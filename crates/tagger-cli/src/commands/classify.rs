@@ -11,7 +11,7 @@ use ngram_hmm::{Classifier, Examples, Options, Prediction, Unit};
 use serde_json::{Map, Value, json};
 
 use super::ngram::smoothing::{SmoothingArgs, bad_usage};
-use super::ngram::{model_facts, order_parser, spare_inputs};
+use super::ngram::{model_facts, order_parser};
 use crate::context::Context;
 use crate::output::{Output, table, write_json};
 
@@ -85,7 +85,6 @@ impl Train {
         let smoothing = self.smoothing.or(defaults.smoothing);
         let options = Options { order: self.order, unit, smoothing, ..defaults };
         options.check().unwrap_or_else(|error| bad_usage(error));
-        spare_inputs(&self.output, &self.labelled.files)?;
         Ok(Classifier::train(&self.labelled.read(context)?, options)?.save(&self.output)?)
     }
 }

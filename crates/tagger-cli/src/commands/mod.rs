@@ -14,6 +14,8 @@ mod ngram;
 mod tag;
 mod train;
 
+use std::path::Path;
+
 use anyhow::Result;
 
 use crate::context::Context;
@@ -34,6 +36,15 @@ pub(crate) enum Command {
 }
 
 impl Command {
+    /// Whether the output will hold all that `input` did, and so may replace it.
+    pub(crate) fn keeps_all(&self, input: &Path, context: &Context) -> bool {
+        match self {
+            Self::Tag(args) => args.keeps_all(input, context),
+            Self::Ngram(args) => args.is_merge() && !context.json,
+            _ => false,
+        }
+    }
+
     pub(crate) fn run(self, context: &Context) -> Result<()> {
         match self {
             Self::Tag(args) => args.run(context),

@@ -31,11 +31,6 @@ enum Tagset {
 }
 
 impl ModelArgs {
-    /// The files that are read, which no output may replace.
-    pub(crate) fn paths(&self) -> impl Iterator<Item = &Path> {
-        self.model.iter().chain(&self.lexicon).map(PathBuf::as_path)
-    }
-
     pub(crate) fn load(&self, context: &Context) -> Result<Tagger> {
         let tagger = match (&self.model, self.tagset) {
             (Some(path), _) => Tagger::from_source(Source::open(path, context.encoding)?)?,

@@ -4,7 +4,7 @@ use std::io::{IsTerminal, stdin, stdout};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::error::ErrorKind;
 use hmm_tagger::MAX_K;
 use hmm_tagger::text::{Format, Pipeline, PipelineError, PipelineOptions, Tokenizer};
@@ -75,7 +75,6 @@ enum OnError {
 impl Args {
     pub(crate) fn run(self, context: &Context) -> Result<()> {
         let options = self.options(context);
-        self.check_output(&options)?;
         let writes = |path: &Path| options.formats(&path.to_string_lossy()).1;
         let first = or_standard_input(&self.files).map(writes).next();
         if or_standard_input(&self.files).any(|path| Some(writes(path)) != first) {
@@ -125,25 +124,16 @@ impl Args {
         }
     }
 
-    /// The output may replace an input only where it holds all that the input did.
-    fn check_output(&self, options: &PipelineOptions) -> Result<()> {
-        let named = self.output.as_deref().filter(|&path| path != Path::new("-"));
-        let target = named.unwrap_or(Path::new("/dev/stdout")).canonicalize().ok();
-        let Some(target) = target.filter(|target| target.is_file()) else { return Ok(()) };
-        let is_target = |path: &Path| path.canonicalize().is_ok_and(|path| path == target);
-        let keeps_all = |path: &Path| {
-            let (from, to) = options.formats(&path.to_string_lossy());
-            if from.default_output() == Format::Slash { !options.skip_errors } else { from == to }
-        };
-        let texts = self.files.iter().map(|path| (&**path, named.is_some() && keeps_all(path)));
-        for (path, may_replace) in texts.chain(self.model.paths().map(|path| (path, false))) {
-            ensure!(
-                may_replace || !is_target(path),
-                "{}: the output would overwrite this input and lose part of it; name another file with -o",
-                path.display()
-            );
-        }
-        Ok(())
+    /// Whether the output will hold all that `input` did.
+    pub(super) fn keeps_all(&self, input: &Path, context: &Context) -> bool {
+        let options = self.options(context);
+        let (from, to) = options.formats(&input.to_string_lossy());
+        or_standard_input(&self.files).any(|text| text == input)
+            && if from.default_output() == Format::Slash {
+                !options.skip_errors
+            } else {
+                from == to
+            }
     }
 
     /// A bar would run through results, or through typing, on the same terminal.

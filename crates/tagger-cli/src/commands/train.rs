@@ -3,11 +3,10 @@
 use std::io::{IsTerminal, stdin};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, Result, ensure};
+use anyhow::{Context as _, Result};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::error::ErrorKind;
 use hmm_tagger::{Column, Corpus, Method, Tagger, TrainOptions};
-use markov_core::io::AtomicFile;
 use serde_json::json;
 
 use super::format_args::FormatArgs;
@@ -87,8 +86,6 @@ impl Args {
         if let Err(error) = options.check() {
             clap::Error::raw(ErrorKind::ArgumentConflict, format!("{error}\n")).exit();
         }
-        // A path that cannot be written should fail before the work, not after it.
-        self.check_output()?;
         let corpus = self.read(context)?;
         if corpus.token_count() == 0 && self.method.or(self.implied_method()).is_none() {
             options.method = Method::Trigram;
@@ -121,24 +118,6 @@ impl Args {
             (self.unknown_tag.is_some(), Method::Baseline),
         ];
         implied.into_iter().find_map(|(is_set, method)| is_set.then_some(method))
-    }
-
-    /// A model cannot give back the text that it would replace.
-    fn check_output(&self) -> Result<()> {
-        let mut inputs = self.corpus.iter().chain(&self.lexicon).chain(&self.tag_ngrams);
-        if let Ok(output) = self.output.canonicalize() {
-            let is_input = output.is_file()
-                && inputs.any(|input| input.canonicalize().is_ok_and(|input| input == output));
-            ensure!(
-                !is_input,
-                "{}: the model would replace an input; name another file with -o",
-                self.output.display()
-            );
-        }
-        if !self.output.exists() {
-            AtomicFile::create(&self.output)?;
-        }
-        Ok(())
     }
 
     fn read(&self, context: &Context) -> Result<Corpus> {

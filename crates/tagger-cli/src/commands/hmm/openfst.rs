@@ -25,7 +25,7 @@ pub(super) struct Export {
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     /// Also write the symbol table that fstcompile needs
-    #[arg(long, value_name = "FILE")]
+    #[arg(id = "output_symbols", long = "symbols", value_name = "FILE")]
     symbols: Option<PathBuf>,
     #[command(flatten)]
     budget: Budget,

@@ -6,8 +6,8 @@ use anyhow::Result;
 use ngram_hmm::{Counter, Error, Options, Unit};
 use serde_json::json;
 
+use super::order_parser;
 use super::text::{sentences, warn_of_blank_lines};
-use super::{order_parser, spare_inputs};
 use crate::context::Context;
 use crate::output::{Output, write_json};
 use crate::progress;
@@ -81,7 +81,6 @@ pub(super) struct Count {
 
 impl Count {
     pub(super) fn run(self, context: &Context) -> Result<()> {
-        self.output.iter().try_for_each(|output| spare_inputs(output, &self.text.files))?;
         let (mut counter, out) =
             (Counter::new(self.text.options())?, Output::new(self.output.as_deref())?);
         self.text.read(&mut counter, false, context)?;

@@ -30,7 +30,6 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result<()> {
-        super::spare_inputs(&self.output, [&self.model.model])?;
         let model = self.model.verified(context)?;
         let merged = || model.to_hmm(Histories::Known, self.max_arcs);
         let all = (!self.merge).then(|| model.to_hmm(Histories::All, self.max_arcs));

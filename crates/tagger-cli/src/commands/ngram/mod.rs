@@ -42,6 +42,10 @@ enum Command {
 }
 
 impl Args {
+    pub(super) fn is_merge(&self) -> bool {
+        matches!(self.command, Command::Merge(_))
+    }
+
     pub(crate) fn run(self, context: &Context) -> Result<()> {
         match self.command {
             Command::Train(args) => args.run(context),
@@ -93,22 +97,6 @@ impl ModelArg {
 
 pub(super) fn order_parser() -> clap::builder::RangedU64ValueParser<usize> {
     (1..=MAX_ORDER as u64).into()
-}
-
-/// Refuses an output that would replace an input which it cannot give back.
-pub(super) fn spare_inputs<'a>(
-    output: &Path,
-    inputs: impl IntoIterator<Item = &'a PathBuf>,
-) -> Result<()> {
-    let target = output.canonicalize().ok().filter(|target| target.is_file());
-    let spared =
-        target.is_none() || inputs.into_iter().all(|input| input.canonicalize().ok() != target);
-    anyhow::ensure!(
-        spared,
-        "{}: the output would replace an input; name another file with -o",
-        output.display()
-    );
-    Ok(())
 }
 
 /// What `info` says of a file, if it holds an n-gram model.

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use markov_core::io::{AtomicFile, composed};
+use markov_core::io::composed;
 use ngram_hmm::{Counter, Options, Smoothing, Unit};
 
 use super::count::TextArgs;
@@ -45,9 +45,6 @@ impl Args {
         let options =
             Options { smoothing, prune: self.prune, closed: self.closed, ..self.text.options() };
         options.check().unwrap_or_else(|error| bad_usage(error));
-        super::spare_inputs(&self.output, self.text.files.iter().chain(&self.vocabulary))?;
-        // An output that cannot be written should be known before the work, not after it.
-        drop((!self.output.exists()).then(|| AtomicFile::create(&self.output)).transpose()?);
         let mut counter = match &self.vocabulary {
             None => Counter::new(options)?,
             Some(path) => {
