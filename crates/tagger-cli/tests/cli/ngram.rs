@@ -32,6 +32,7 @@ fn the_tiny_corpus_from_training_to_generation() {
 fn faults_name_their_place_and_cause() {
     let sandbox = Sandbox::new();
     sandbox.write("cut.arpa", &sandbox.read("fixtures/tiny.arpa")[..180]).write("old.bin", "old");
+    sandbox.write("kenlm.bin", "mmap lm http://kheafield.com/code format version 5\n\0");
     let commands = [
         ("ngram train -o old.bin", "a b\na <s> c\n"),
         ("ngram train -o old.bin", "\n"),
@@ -40,6 +41,8 @@ fn faults_name_their_place_and_cause() {
         ("ngram train old.bin -o ./old.bin", ""),
         ("ngram count old.bin -o old.bin", ""),
         ("classify train old.bin -o old.bin", ""),
+        ("ngram train -o old.bin", "# text = a\n1\ta\ta\tX\t_\t_\t0\troot\t_\t_\n"),
+        ("ngram next kenlm.bin", ""),
         ("ngram merge", "a\t1\nb\t-2\n"),
         ("ngram score fixtures/tiny.arpa", "a\nb </s> c\n"),
         ("ngram perplexity cut.arpa", ""),
@@ -49,6 +52,18 @@ fn faults_name_their_place_and_cause() {
     ];
     assert_snapshot!(session(&sandbox, &commands));
     assert_eq!(sandbox.read("old.bin"), b"old");
+}
+
+#[test]
+fn doubtful_input_is_pointed_out() {
+    let commands = [
+        ("ngram count --order 1", "a\n\n"),
+        ("ngram perplexity fixtures/tiny.arpa", "a\n\n \n"),
+        ("ngram perplexity fixtures/tiny.arpa --blank-lines", "a\n\n \n"),
+        ("ngram train --counts --order 1 --k 1 -o m.bin", "a\t2\n<space>\t1\n</s>\t1\n"),
+        ("classify eval --model fixtures/released/classifier-1.bin", "X\tab\n"),
+    ];
+    assert_snapshot!(session(&Sandbox::new(), &commands));
 }
 
 #[test]
