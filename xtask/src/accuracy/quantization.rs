@@ -12,7 +12,9 @@ use super::corpora::TASKS;
 const MOST_LOSS: f64 = 0.03;
 
 pub(super) fn measure(data: &Path, part: &str, report: &mut Report) -> Result<()> {
-    let mut rows = vec![["corpus", "exact", "as shipped", "loss", "tags that differ"].map(String::from).into()];
+    let mut rows = vec![
+        ["corpus", "exact", "as shipped", "loss", "tags that differ"].map(String::from).into(),
+    ];
     for task in &TASKS {
         let text = task.read(data, part)?;
         let (tagger, exact) = Tagger::train_beside_exact(&task.read(data, "train")?, &text)?;

@@ -13,6 +13,9 @@ use crate::workspace;
 #[global_allocator]
 static HEAP: PeakAlloc = PeakAlloc;
 
+/// What has taken this long is not run again.
+const PATIENCE_SECONDS: f64 = 2.0;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Size {
     Tiny,
@@ -83,7 +86,10 @@ impl<'a> Case<'a> {
         let started = Instant::now();
         let peak_bytes = workspace::peak_bytes(&command, Stdio::null())?;
         let first = peak_bytes.map_or(f64::INFINITY, |_| started.elapsed().as_secs_f64());
-        let seconds = first.min(process_seconds(|| Ok(command.stdout(Stdio::null()).output()?))?);
+        let mut seconds = first;
+        if peak_bytes.is_none() || first < PATIENCE_SECONDS {
+            seconds = first.min(process_seconds(|| Ok(command.stdout(Stdio::null()).output()?))?);
+        }
         let measure = Measure { seconds, peak_bytes };
         self.bench.records.borrow_mut()[self.row].cli = Some(measure);
         Ok(measure)
@@ -111,7 +117,7 @@ pub(super) fn process_seconds(
 /// go on past 2 s.
 fn best_seconds(mut run: impl FnMut() -> Result<()>) -> Result<f64> {
     let (began, mut best, mut runs) = (Instant::now(), f64::INFINITY, 0);
-    while began.elapsed().as_secs_f64() < if runs < 3 { 2.0 } else { 0.1 } {
+    while began.elapsed().as_secs_f64() < if runs < 3 { PATIENCE_SECONDS } else { 0.1 } {
         let started = Instant::now();
         run()?;
         best = best.min(started.elapsed().as_secs_f64());

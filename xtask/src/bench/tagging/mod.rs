@@ -3,6 +3,7 @@
 
 mod learning;
 mod peers;
+mod plot;
 mod table;
 mod texts;
 

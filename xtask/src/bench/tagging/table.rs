@@ -1,4 +1,4 @@
-//! All methods and peers in one table.
+//! All methods and peers in one table and one plot.
 
 use std::fs;
 
@@ -7,25 +7,32 @@ use hmm_tagger::text::Format;
 use hmm_tagger::{Column, Input, Method};
 
 use super::peers::{Peer, Results};
+use super::plot::{self, Point};
 use super::{Suite, TEST, TRAIN, learning, texts};
 use crate::bench::case::Size;
 use crate::bench::report::{digits, duration};
-use crate::workspace::markdown_table;
+use crate::workspace::{self, markdown_table};
+
+const PLOT: &str = "docs/benchmarks/accuracy-speed.svg";
 
 pub(super) fn publish(suite: &Suite) -> Result<()> {
     if !suite.bench.wants("methods") {
         return Ok(());
     }
-    let header = ["tagger", "accuracy, %", "thousand tokens/s", "training", "model, MB"];
-    let mut rows = vec![header.map(String::from).to_vec()];
+    let mut points = Vec::new();
     for method in Method::ALL {
-        rows.push(row(format!("`{method}`"), measure(suite, method)?));
+        points.push(Point { name: method.name(), is_ours: true, results: measure(suite, method)? });
     }
     for peer in Peer::ALL {
-        rows.extend(
-            suite.peer(peer, Column::Upos)?.map(|results| row(peer.title().into(), results)),
-        );
+        let point = |results| Point { name: peer.title(), is_ours: false, results };
+        points.extend(suite.peer(peer, Column::Upos)?.map(point));
     }
+    if suite.bench.args.write {
+        fs::write(workspace::root().join(PLOT), plot::svg(&points))?;
+    }
+    let header = ["tagger", "accuracy, %", "thousand tokens/s", "training", "model, MB"];
+    let mut rows = vec![header.map(String::from).to_vec()];
+    rows.extend(points.iter().map(row));
     suite.bench.publish("tagging", "methods", &markdown_table(&rows))
 }
 
@@ -43,9 +50,9 @@ fn measure(suite: &Suite, method: Method) -> Result<Results> {
     })
 }
 
-fn row(name: String, results: Results) -> Vec<String> {
+fn row(&Point { name, is_ours, results }: &Point) -> Vec<String> {
     vec![
-        name,
+        if is_ours { format!("`{name}`") } else { name.into() },
         format!("{:.2}", results.accuracy),
         digits(results.tokens_per_second / 1e3),
         duration(results.train_seconds),
