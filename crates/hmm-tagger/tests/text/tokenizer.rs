@@ -23,6 +23,7 @@ fn english_words_follow_the_treebank() {
         ("@ann #news AT&T and/or w/o", "@ann #news AT&T and / or w/o"),
         ("“so”—well... ok?!", "“ so ” — well ... ok ?!"),
         ("fun👩‍👩‍👧🇫🇷👍🏽 :-)", "fun 👩‍👩‍👧 🇫🇷 👍🏽 :-)"),
+        ("_Moby Dick_ a_b v1.2.3 M.Sc. too", "_ Moby Dick _ a_b v1.2.3 M.Sc. too"),
         ("cafe\u{301}s\u{a0}open", "cafe\u{301}s open"),
     ];
     for (text, tokens) in cases {
@@ -45,6 +46,16 @@ fn sentences_end_where_a_reader_ends_them() {
         ("A title\n\nOne line\nwraps at Mr.\nLee.\n", "A title | One line wraps at Mr. Lee ."),
         ("Go to St.\nPaul, on Elm St.\nGo", "Go to St. Paul , on Elm St . | Go"),
         ("Buy:\n- eggs\n- milk", "Buy : | - eggs | - milk"),
+        (
+            "\"Who?\" Tom asked. \"Go!\" Ann left.",
+            "\" Who ? \" Tom asked . | \" Go ! \" | Ann left .",
+        ),
+        ("\"Is it\nyou?\"\nshe asked.", "\" Is it you ? \" she asked ."),
+        ("I . . . see . . . No.", "I . . . see . . . | No ."),
+        (
+            "In Lee, Mass. at noon. Go to Mass. Pray",
+            "In Lee , Mass. at noon . | Go to Mass . | Pray",
+        ),
         ("It ended.Then we left", "It ended . | Then we left"),
     ];
     for (text, sentences) in cases {
@@ -52,6 +63,30 @@ fn sentences_end_where_a_reader_ends_them() {
     }
     assert_eq!(split(Tokenizer::Unicode, "M. Roy dort. Oui ?"), "M . Roy dort . | Oui ?");
     assert_eq!(split(Tokenizer::Unicode, "你好。再见！"), "你 好 。 | 再 见 ！");
+}
+
+#[test]
+fn a_line_end_closes_a_sentence_unless_it_wraps_it() {
+    let long = "we walked on and on down the long road that leads away from";
+    let cases: [(String, String); 8] = [
+        ("dogs bark\ncats purr\nBirds sing\n".into(), "dogs bark | cats purr | Birds sing".into()),
+        ("I met\nAnn in New\nYork.".into(), "I met Ann in New York .".into()),
+        ("Dogs bark\nWhere is it?".into(), "Dogs bark | Where is it ?".into()),
+        (format!("Roads\nAnn and {long} home."), format!("Roads | Ann and {long} home .")),
+        (
+            format!("{long} New\nYork {long} old\nBoston"),
+            format!("{long} New York {long} old Boston"),
+        ),
+        ("# Use\nrun it\n## Next\nstop.".into(), "# Use | run it | ## Next | stop .".into()),
+        ("Do:\n1. mix\n   well\n2) bake it.".into(), "Do : | 1 . mix well | 2 ) bake it .".into()),
+        ("```\nx\n```\nso.".into(), "``` | x | ``` | so .".into()),
+    ];
+    for (text, sentences) in cases {
+        assert_eq!(split(Tokenizer::English, &text), sentences);
+        assert_eq!(split(Tokenizer::English, &text.replace('\n', " \r\n")), sentences);
+    }
+    let many = Tokenizer::English.sentences(&"the dog runs\n".repeat(12_000));
+    assert!(many.len() == 12_000 && many.iter().all(|sentence| sentence.len() == 3));
 }
 
 #[test]

@@ -15,8 +15,12 @@ static CAPITALISED: WordList = WordList::new("ms gen rep reps sen rev det fr ps"
 static TRAILING: WordList = WordList::new(
     "etc inc corp co ltd bros jr sr esq st ft ave blvd rd dept univ assn govt al jan feb apr jun \
      jul aug sep sept oct nov dec tue tues thu thur thurs fri lb lbs oz yrs hrs mins sq calif fla \
-     ariz colo conn mich minn okla tenn va ga ky md vt wis ph.d misc",
+     ariz colo conn mich minn okla tenn va ga ky md vt wis ph.d m.sc b.sc misc",
 );
+
+/// States whose short names are also words, and so need a capital and a sentence that goes on.
+static STATES: WordList =
+    WordList::new("ala ark del ill ind kan la mass miss mo mont neb nev ore pa tex wash wyo");
 
 /// These are abbreviations only before a number.
 static NUMBERING: WordList = WordList::new(
@@ -71,6 +75,9 @@ fn kind(word: &str, next: &str) -> Option<Kind> {
         (word != "I").then_some(Kind::Trailing)
     } else if TRAILING.has_key(key) || is_initialism(word) {
         Some(Kind::Trailing)
+    } else if capital && STATES.has_key(key) {
+        next.starts_with(|first: char| first == ',' || first.is_lowercase())
+            .then_some(Kind::Trailing)
     } else {
         let numbered = next.starts_with(|letter: char| letter.is_ascii_digit());
         (numbered && (NUMBERING.has_key(key) || matches!(word, "p" | "c"))).then_some(Kind::Leading)

@@ -157,7 +157,9 @@ fn joins(before: &str, joiner: char, after: &str) -> bool {
     let alphabetic = after.starts_with(char::is_alphabetic);
     match joiner {
         '-' | '\u{2010}' | '\u{2011}' => PREFIXES.has(before),
-        '.' => alphabetic && (before.len() == 1 || before == "Ph") && after.len() == 1,
+        // A version, such as v1.2.3.
+        '.' if !alphabetic => before.trim_start_matches('v').parse::<u16>().is_ok(),
+        '.' => (before.len() == 1 || before == "Ph") && (after.len() == 1 || after == "Sc"),
         '/' => before.len() == 1 && after.len() == 1,
         '&' => before.len() <= 2 && after.len() <= 2,
         '*' => alphabetic && before.len() <= 2,
@@ -203,5 +205,7 @@ fn letters_length(text: &str) -> usize {
         let invisible = matches!(letter, '\u{ad}' | '\u{200c}' | '\u{200d}');
         letter.is_alphanumeric() || letter == '_' || invisible || is_combining_mark(letter)
     };
-    text.len() - text[ascii..].trim_start_matches(in_word).len()
+    let length = text.len() - text[ascii..].trim_start_matches(in_word).len();
+    // An underscore at the end closes an emphasis.
+    text[..length].trim_end_matches('_').len()
 }

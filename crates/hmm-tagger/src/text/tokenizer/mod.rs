@@ -3,6 +3,7 @@
 mod abbreviations;
 mod addresses;
 mod english;
+mod layout;
 mod numbers;
 pub(super) mod passages;
 mod sentences;
@@ -81,10 +82,12 @@ impl Tokenizer {
         tokens: &mut Vec<Span>,
         ends: &mut Vec<usize>,
     ) {
-        let (first_token, first_end) = (tokens.len(), ends.len());
-        self.push_tokens(scanned, range, tokens);
-        sentences::split(scanned.text, &tokens[first_token..], ends);
-        ends[first_end..].iter_mut().for_each(|end| *end += first_token);
+        layout::for_each_part(scanned.text, range, |part| {
+            let (first_token, first_end) = (tokens.len(), ends.len());
+            self.push_tokens(scanned, part, tokens);
+            sentences::split(scanned.text, &tokens[first_token..], ends);
+            ends[first_end..].iter_mut().for_each(|end| *end += first_token);
+        });
     }
 }
 

@@ -6,8 +6,8 @@ use super::abbreviations::leads_on;
 use super::symbols::{is_closer, is_face, is_stop, is_wide_stop};
 use crate::text::MAX_TOKEN_BYTES;
 
-/// Past this length a passage ends at the next plain sentence end, and past twice this length at
-/// the next white space.
+/// Past this length a passage ends at the next plain sentence end, and at twice this length
+/// wherever it can.
 const LONG_BYTES: usize = 32 << 10;
 
 /// The length of the passage that starts `text`, if its end is there to see.
@@ -16,7 +16,8 @@ pub(in crate::text) fn first_length(text: &str) -> Option<usize> {
     let (mut line_start, limit) = (0, bytes.len().min(2 * LONG_BYTES));
     let long = || long_length(text, limit);
     for newline in memchr::memchr_iter(b'\n', &bytes[..limit]) {
-        if closes(&text[line_start..newline]) {
+        let line = &text[line_start..newline];
+        if closes(line) && !(line_start > 0 && may_name_speaker_next(line)) {
             let earlier = if newline > LONG_BYTES { long_length(text, newline) } else { None };
             return earlier.or(Some(newline + 1));
         }
@@ -63,6 +64,12 @@ fn closes(line: &str) -> bool {
     !leads
 }
 
+/// In wrapped text, a quoted question may go on with "she asked" on the next line.
+fn may_name_speaker_next(line: &str) -> bool {
+    let quoted = line.trim_ascii_end().strip_suffix(['"', '\'', '”', '’']);
+    quoted.is_some_and(|speech| speech.ends_with(['?', '!']))
+}
+
 fn last_word(text: &str) -> &str {
     &text[text.trim_end_matches(|letter: char| letter.is_alphanumeric() || letter == '.').len()..]
 }
@@ -90,10 +97,13 @@ fn long_length(text: &str, limit: usize) -> Option<usize> {
     })
 }
 
-/// Prose with no sentence ends is cut at white space, and a run without any where it is too long
-/// to be a token.
+/// Prose with no sentence ends is cut at a line end or else at white space, and a run without any
+/// where it is too long to be a token.
 fn forced_length(text: &str) -> Option<usize> {
     let (start, limit) = (2 * LONG_BYTES, 2 * LONG_BYTES + MAX_TOKEN_BYTES + 1);
+    if let Some(at) = memchr::memrchr(b'\n', text.as_bytes().get(LONG_BYTES..start)?) {
+        return Some(LONG_BYTES + at + 1);
+    }
     let mut tail = text.as_bytes().get(start..)?.iter().take(limit - start);
     match tail.position(u8::is_ascii_whitespace) {
         Some(at) => Some(start + at + 1),

@@ -6,7 +6,7 @@ use super::word_list::{Key, WordList};
 use crate::Span;
 
 /// After these, a capital starts a title or a name and not a sentence.
-static LINKS: WordList = WordList::new(
+pub(super) static LINKS: WordList = WordList::new(
     "a an the of in on at to for from by with and or but as is was are were that like called \
      named see read said says about than",
 );
@@ -14,6 +14,10 @@ static LINKS: WordList = WordList::new(
 /// With a capital, these open a sentence even where the last one has no stop.
 static SURE_OPENERS: WordList =
     WordList::new("the this there it he she we they please thanks thank if my");
+
+/// After a name, these say who spoke.
+static SPEECH: WordList =
+    WordList::new("said asked cried replied answered shouted called demanded yelled added");
 
 /// Adds to `ends` the number of tokens up to the end of each sentence.
 pub(super) fn split(text: &str, tokens: &[Span], ends: &mut Vec<usize>) {
@@ -23,7 +27,6 @@ pub(super) fn split(text: &str, tokens: &[Span], ends: &mut Vec<usize>) {
         let end = match bytes[token.start as usize] {
             b'a'..=b'z' | b',' => None,
             b'A'..=b'Z' => (at > start && passage.opens_unasked(at)).then_some(at),
-            _ if passage.is_bullet(at) && at > start => Some(at),
             _ => {
                 let (next, is_end) = passage.closing(start, at);
                 at = next - 1;
@@ -56,10 +59,6 @@ impl Passage<'_> {
             Some((before, token)) => &self.text[before.end as usize..token.start as usize],
             None => "\n",
         }
-    }
-
-    fn is_bullet(&self, at: usize) -> bool {
-        matches!(self.token(at), "-" | "*" | "•") && self.gap(at).contains('\n')
     }
 
     /// Whether this capitalised word opens a sentence although no stop came before it.
@@ -117,12 +116,18 @@ impl Passage<'_> {
                 && following.len() > 1
                 && before.len() > 1
                 && following.as_bytes()[1].is_ascii_lowercase() | OPENERS.has(following)
-        } else if stop.starts_with("..") || stop.starts_with('…') || !stop.starts_with(is_stop) {
+        } else if self.is_ellipsis(at) || !stop.starts_with(is_stop) {
             capital
         } else {
             // Speech goes on into its attribution: "Why?" she asked.
-            !(quoted && following.starts_with(char::is_lowercase))
+            let names_speaker = || stop != "." && SPEECH.has(self.token(next + 1));
+            !(quoted && (following.starts_with(char::is_lowercase) || names_speaker()))
         }
+    }
+
+    fn is_ellipsis(&self, at: usize) -> bool {
+        let stop = self.token(at);
+        stop.starts_with("..") || stop.starts_with('…') || stop == "." && self.token(at + 1) == "."
     }
 }
 

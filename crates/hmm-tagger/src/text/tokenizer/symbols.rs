@@ -41,6 +41,7 @@ pub(super) fn length(text: &str, after_word: bool) -> usize {
             if mixed > 3 || is_arrow { mixed } else { run(&|mark| mark == bytes[0].into()) }
         }
         first @ ('$' | '#' | ',' | '/' | '^' | '—') => run(&|mark| mark == first),
+        '`' if text.starts_with("```") => 3,
         '\'' | '`' if bytes[1] == bytes[0] => 2,
         _ if bytes[0] < 0x80 && bytes[1] < 0x80 => 1,
         '‘' | '’' if text[3..].starts_with(['‘', '’']) => 6,
