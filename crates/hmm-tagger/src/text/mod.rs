@@ -15,6 +15,7 @@ mod tokenizer;
 mod tokens;
 
 pub use format::{Format, UnknownFormat};
+pub use framing::Pause;
 pub use pipeline::{Pipeline, PipelineError, PipelineOptions};
 pub use read::{Sentence, read_tagged};
 pub use tokenizer::Tokenizer;

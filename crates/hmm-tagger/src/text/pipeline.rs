@@ -11,8 +11,8 @@ use super::record::{Fault, LineCounter, ReadOptions, Reader, Record};
 use super::{Format, Tokenizer};
 use crate::{MAX_K, Tagger};
 
-/// With more taggings than this, the output of a whole block would take too much memory.
-const MAX_K_IN_BULK: usize = 32;
+/// A block's bytes times the number of taggings stay near this, to bound the memory for its output.
+const MAX_BLOCK_WORK: usize = 2 << 20;
 
 /// What a [`Pipeline`] reads and writes.
 #[derive(Clone, Debug)]
@@ -135,11 +135,11 @@ impl<'a> Pipeline<'a> {
             input.mark_bad_bytes();
         }
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
-        let only_one = options.nbest.is_some_and(|k| k > MAX_K_IN_BULK);
+        let most = options.nbest.map_or(usize::MAX, |k| MAX_BLOCK_WORK / k);
         let mut separator = *owed;
         map_in_order(
             options.threads.unwrap_or_else(cores),
-            |block| Ok(from.syntax().framing.next_block(input, block, only_one)?),
+            |block| Ok(from.syntax().framing.next_block(input, block, most)?),
             || {
                 let mut analyses: Vec<_> =
                     job.taggers.iter().map(|tagger| Analysis::new(tagger, to)).collect();

@@ -52,7 +52,7 @@ pub fn read_tagged(
     let options =
         ReadOptions { format, tokenizer: Tokenizer::English, text_field: "text", gaps: false };
     let (mut reader, mut block) = (Reader::default(), Block::default());
-    while format.syntax().framing.next_block(input, &mut block, false)? {
+    while format.syntax().framing.next_block(input, &mut block, usize::MAX)? {
         let mut lines = LineCounter::new(&block);
         reader.read(&block, options, |record, parsed| {
             parsed.map_err(|fault| fault.in_block(&mut lines))?;

@@ -97,6 +97,7 @@ fn a_corpus_reads_the_same_however_it_was_saved() {
         ("a.txt", "\u{feff}\n  the/D\tx/X \r\n\r\nx/Y"),
         ("a.txt", "the\tD\nx\tX\n\nx\tY\n"),
         ("a.TSV", "Word\tTag\r\nthe \t D\tmore\r\nx\tX\t\r\n\t\r\n\r\nx\tY"),
+        ("a.tsv", "Corpus\nword\ttag\nthe\tD\nx\tX\n\nx\tY\n"),
         ("a.tsv", "the\tD\rx\tX\r\rx\tY\r"),
     ];
     let quoted = "\"the\"\t\"D\"\n\"\"\"\"\tQ\n\",\"\tC\n\"\tQ\n";
@@ -122,6 +123,8 @@ fn a_file_in_the_wrong_format_is_caught() {
         ("a.tsv", "the D\n", "1: expected one token a line"),
         ("a.tsv", "spam\tWin a prize\n", "1: expected a tag after the tab"),
         ("a.tsv", "1\ta\tD\n2\tb\tN\n3\tc\tV\n", "1: the first column numbers the lines"),
+        ("a.tsv", "DT\tThe\nNN\tdog\nVBZ\tbarks\n.\t.\n", "1: the tags stand before the words"),
+        ("a.tsv", "```tsv\nthe\tD\n```\n", "1: expected a token, found a Markdown fence"),
         ("a.txt", "a/D b/N\nc/D d\n", "2: expected word/TAG, found \"d\""),
         ("a.conllu", "\nthe\tD\n", "2: expected 10 tab-separated columns, found 2"),
         ("a.conllu", &word.repeat(2), "2: a new sentence starts with no blank line"),
@@ -146,6 +149,11 @@ fn skipped_records_keep_output_aligned() {
     assert_eq!(skip("tokens", b"x\ncaf\xe9\nthe\n"), "x/X\n\nthe/D\n");
     assert_eq!(skip("slash", b"x/A\nbare\nthe/A"), "x/X\n\nthe/D\n");
     assert_eq!(skip("vertical", b"x\na b\n\nthe\n"), "x\na b\n\nthe\tD\n\n");
+    for to in [Format::Vertical, Format::Conllu] {
+        let options = PipelineOptions { skip_errors: true, to: Some(to), ..from("slash") };
+        let written = run(&options, &b"x/A\nbare\nthe/A"[..]);
+        assert!(corpus("a", &written).unwrap().ends_with("x=X |_=? |the=D |"), "{written}");
+    }
     let lines = skip("jsonl", b"{\"id\":7}\n{broken\n{\"text\":\"x\"}\n");
     let objects: Vec<serde_json::Value> = lines.lines().map(|line| line.parse().unwrap()).collect();
     assert!(objects[0]["id"] == 7 && objects[0]["sentences"].is_null());

@@ -1,6 +1,6 @@
 use std::io::{self, Read};
 
-use hmm_tagger::text::{Format, MAX_TOKEN_BYTES, PipelineOptions, Tokenizer};
+use hmm_tagger::text::{Format, MAX_TOKEN_BYTES, Pause, PipelineOptions, Tokenizer};
 
 use super::{from, jumble, run};
 
@@ -50,6 +50,36 @@ fn long_prose_is_the_same_for_any_reads_and_threads_and_in_memory() {
         let lengths = whole.split_terminator("\n\n").map(|sentence| sentence.lines().count());
         assert!(lengths.eq(Tokenizer::English.sentences(&text).iter().map(Vec::len)));
     }
+}
+
+/// Gives each piece in one read, and pauses at an empty one.
+struct Pausing<'a>(std::slice::Iter<'a, &'a str>);
+
+impl Read for Pausing<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self.0.next() {
+            Some(&"") => Err(io::Error::other(Pause)),
+            piece => piece.unwrap_or(&"").as_bytes().read(buffer),
+        }
+    }
+}
+
+#[test]
+fn a_pause_ends_a_sentence_of_prose_only_after_a_line() {
+    let pieces = ["the x\n", "", "x.\n", "", "the x\nt", "", "he\n", "x.\n"];
+    let expected = "the/D x/X\nx/X ./P\nthe/D x/X the/D x/X ./P\n";
+    assert_eq!(run(&from("text"), Pausing(pieces.iter())), expected);
+    assert_eq!(run(&from("vertical"), Pausing(["the\n", "", "x\n"].iter())), "the\tD\nx\tX\n\n");
+}
+
+#[test]
+fn many_taggings_are_the_same_on_any_threads() {
+    let text: String = (0..3000).map(|line| format!("the x{line}\n")).collect();
+    let options = |k, threads| PipelineOptions { nbest: Some(k), threads, ..from("tokens") };
+    let few = run(&options(4, Some(1)), text.as_bytes());
+    let firsts =
+        |all: &str| all.split("\n\n").filter_map(|it| it.lines().next()).collect::<String>();
+    assert!(firsts(&run(&options(1000, Some(3)), text.as_bytes())) == firsts(&few));
 }
 
 #[test]

@@ -76,6 +76,8 @@ pub struct Block {
     pub first_line: u64,
     /// The records.
     pub text: String,
+    /// How many bytes had arrived after them.
+    pub(super) following: usize,
 }
 
 impl Input<'static> {
@@ -210,6 +212,7 @@ impl<'a> Input<'a> {
         std::mem::swap(&mut self.text, &mut block.text);
         self.text.clear();
         self.text.push_str(&block.text[end..]);
+        block.following = self.text.len();
         block.text.truncate(end);
         block.text.drain(..std::mem::take(&mut self.start));
         block.source = Arc::clone(&self.name);

@@ -5,7 +5,7 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
 use super::Block;
 
-/// A block this large shows that input is not waiting on answers, so threads are worth starting.
+/// This much input at once shows that it is not waiting on answers, so threads are worth starting.
 const BULK_BYTES: usize = 16 << 10;
 
 /// How many finished blocks each thread may leave waiting for a slower one.
@@ -66,7 +66,7 @@ where
         let (mut worker, mut block, mut out) = (new_worker(), Block::default(), Out::default());
         loop {
             let Some((number, read)) = lock(&source).fill(&mut block) else { return };
-            if block.text.len() >= BULK_BYTES {
+            if block.text.len() + block.following >= BULK_BYTES {
                 on_bulk();
             }
             let result = read.and_then(|()| worker(&block, &mut out));

@@ -1,14 +1,17 @@
 //! `tag`: text in, tags out.
 
+mod conversation;
+
 use std::io::{IsTerminal, stdin, stdout};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Result;
 use clap::error::ErrorKind;
-use hmm_tagger::MAX_K;
 use hmm_tagger::text::{Format, Pipeline, PipelineError, PipelineOptions, Tokenizer};
+use hmm_tagger::{Input, MAX_K};
 
+use self::conversation::Conversation;
 use super::format_args::{FormatArgs, formats};
 use super::model_args::ModelArgs;
 use crate::context::{Context, or_standard_input};
@@ -30,7 +33,8 @@ pub(crate) struct Args {
     model: ModelArgs,
     #[command(flatten)]
     format: FormatArgs,
-    /// The output's format [default: the input's if it holds tags, otherwise slash]
+    /// The output's format [default: by the extension of --output; otherwise the input's if it holds
+    /// tags, or else slash]
     #[arg(long, value_name = "FORMAT", ignore_case = true, value_parser = formats(Format::holds_tags))]
     to: Option<Format>,
     /// Write to this file, which appears once it is whole and may be the input
@@ -84,17 +88,23 @@ impl Args {
             Some(Format::Conllu) => self.model.load_both(context)?,
             _ => vec![self.model.load(context)?],
         };
+        let is_prose = options.formats("-").0 == Format::Text;
         let (mut pipeline, mut done) = (Pipeline::new(&taggers, options), 0);
         let mut out = Output::new(self.output.as_deref())?;
         let bar = self.shows_progress().then(|| progress::bytes("tagging", self.total_bytes()));
-        for input in context.inputs(&self.files) {
+        for path in or_standard_input(&self.files) {
+            let mut input = if path == Path::new("-") && is_prose {
+                Input::new("standard input", Conversation::default(), context.encoding)?
+            } else {
+                context.open(path)?
+            };
             let report = |bytes| {
                 done += bytes as u64;
                 bar.iter()
                     .filter(|bar| bar.elapsed() > PATIENCE)
                     .for_each(|bar| bar.set_position(done));
             };
-            match pipeline.run_with_progress(&mut input?, &mut out, report) {
+            match pipeline.run_with_progress(&mut input, &mut out, report) {
                 // Unwrapped, so that a closed pipe is known for one.
                 Err(PipelineError::Output(error)) => return Err(error.into()),
                 result => result?,
@@ -108,9 +118,10 @@ impl Args {
         if context.json && self.to.is_some_and(|to| to != Format::Jsonl) {
             conflict("--json means --to jsonl, and cannot go with another format");
         }
+        let named = self.output.as_ref().and_then(Format::from_path);
         PipelineOptions {
             from: self.format.from,
-            to: self.to.or(context.json.then_some(Format::Jsonl)),
+            to: self.to.or(context.json.then_some(Format::Jsonl)).or(named),
             tokenizer: self.tokenizer.map(|rules| match rules {
                 Rules::English => Tokenizer::English,
                 Rules::Unicode => Tokenizer::Unicode,

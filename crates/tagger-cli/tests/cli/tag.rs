@@ -68,6 +68,14 @@ fn every_output_format_shows_alternatives_and_confidence() {
 }
 
 #[test]
+fn the_name_of_the_output_sets_its_format() {
+    let sandbox = with_model();
+    sandbox.ok("tag -m m -o a.tsv", "fish");
+    sandbox.ok("tag -m m -o b.tsv --to slash", "fish");
+    assert_eq!([sandbox.read("a.tsv"), sandbox.read("b.tsv")].concat(), b"fish\tV\n\nfish/V\n");
+}
+
+#[test]
 fn a_lexicon_binds_the_words_that_it_lists() {
     let sandbox = with_model();
     sandbox.write("legal.tsv", "fish\tV\n");
@@ -82,6 +90,7 @@ fn a_program_that_writes_a_sentence_and_waits_is_answered() {
         ("text", "Fish swim.\n"),
         ("text", "Fish swim in the U.S.\r\n"),
         ("text", "fish swim\n\n"),
+        ("text", "fish swim\n"),
         ("lines", "fish\n"),
         ("tokens", "fish\n"),
         ("slash", "fish/N\n"),

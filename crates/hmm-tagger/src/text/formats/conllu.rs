@@ -16,6 +16,10 @@ pub(in crate::text) static SYNTAX: Syntax = Syntax {
         line.starts_with(|first: char| first.is_ascii_digit()) && line.split('\t').count() > 6
     },
     write: Some(write),
+    stand_in: |source, is_conllu, cause| match is_conllu {
+        true => source.into(),
+        false => format!("# error = {cause}\n1{}\n\n", "\t_".repeat(COLUMNS - 1)),
+    },
     ..Syntax::new("conllu", Framing::Paragraph, parse)
 };
 

@@ -45,7 +45,7 @@ impl Syntax {
             resembles: |_| false,
             write: None,
             label: str::to_owned,
-            stand_in: |source, same, _| if same { source } else { "\n" }.to_owned(),
+            stand_in: |_, _, _| "\n".into(),
         }
     }
 }

@@ -14,7 +14,6 @@ pub(in crate::text) static SYNTAX: Syntax = Syntax {
     },
     write: Some(write),
     label: |tag| format!("/{} ", tag.replace(char::is_whitespace, "_")),
-    stand_in: |_, _, _| "\n".into(),
     ..Syntax::new("slash", Framing::Line, parse)
 };
 

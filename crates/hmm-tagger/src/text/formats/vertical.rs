@@ -2,17 +2,18 @@
 
 use super::writing::{copy, write_number, write_probability};
 use super::{Syntax, Tagged, conllu};
-use crate::Span;
 use crate::text::Format;
 use crate::text::framing::Framing;
 use crate::text::record::{Fault, Record, Source, excerpt};
 use crate::text::scan::trimmed;
+use crate::{Column, Span};
 
 pub(in crate::text) static SYNTAX: Syntax = Syntax {
     extensions: &["tsv"],
     resembles: |line| line.trim().split_once('\t').is_some_and(|(_, rest)| !rest.contains('/')),
     write: Some(write),
     label: |tag| format!("\t{tag}\n"),
+    stand_in: |source, is_vertical, _| if is_vertical { source } else { "_\t_\n\n" }.into(),
     ..Syntax::new("vertical", Framing::Paragraph, parse)
 };
 
@@ -39,11 +40,17 @@ fn parse(source: &mut Source, start: usize, record: &mut Record) -> Result<usize
         if source.block.has_space(word) || source.block.has_space(tag) {
             check_spaces(&text[word.range()], &text[tag.range()], line_start)?;
         }
-        if line_start == 0
-            && source.first_line == 1
-            && is_header([word, tag].map(|at| &text[at.range()]))
-        {
-            continue;
+        if start == 0 && source.first_line == 1 && record.words.len() < 2 {
+            let [word, tag] = [word, tag].map(|at| &text[at.range()]);
+            if line_start == 0 && word.starts_with("```") && tag.is_empty() {
+                return Err(Fault::new(0, "expected a token, found a Markdown fence"));
+            }
+            // A word with no tag above the header is a title.
+            if is_header(word, tag) && record.tag(text, 0, Column::Upos).is_none() {
+                record.words.clear();
+                record.tags.clear();
+                continue;
+            }
         }
         numbered =
             numbered && columns > 2 && text[word.range()].parse() == Ok(record.words.len() + 1);
@@ -56,6 +63,7 @@ fn parse(source: &mut Source, start: usize, record: &mut Record) -> Result<usize
         return Err(Fault::new(start, cause));
     }
     check_separator(text, record)?;
+    check_order(text, record)?;
     record.ends.extend((!record.words.is_empty()).then_some(record.words.len()));
     Ok(fields.position())
 }
@@ -96,6 +104,23 @@ fn check_separator(text: &str, record: &Record) -> Result<(), Fault> {
     Ok(())
 }
 
+/// Catches a sentence with well-known tags where its words should be, and words in place of tags.
+fn check_order(text: &str, record: &Record) -> Result<(), Fault> {
+    const TAGS: &str = "ADJ ADP ADV AUX CCONJ DET NOUN NUM PART PRON PROPN PUNCT SCONJ VERB \
+                        CC CD DT IN JJ MD NN NNP NNS PRP RB VB VBD VBG VBN VBP VBZ";
+    let rows = record.words.iter().zip(&record.tags);
+    let rows = rows.map(|(word, [tag, _])| (&text[word.range()], &text[tag.range()]));
+    let is_lower = |cell: &str| cell.bytes().any(|byte| byte.is_ascii_lowercase());
+    let is_swapped =
+        |(word, tag): &(&str, &str)| is_lower(tag) && TAGS.split(' ').any(|known| known == *word);
+    if rows.clone().any(|(word, _)| is_lower(word))
+        || 2 * rows.filter(is_swapped).count() <= record.words.len().max(4)
+    {
+        return Ok(());
+    }
+    Err(Fault::new(record.offset(0), "the tags stand before the words; swap the two columns"))
+}
+
 #[cold]
 fn check_spaces(word: &str, tag: &str, offset: usize) -> Result<(), Fault> {
     let cause = if word.starts_with("# ") {
@@ -117,7 +142,7 @@ fn check_spaces(word: &str, tag: &str, offset: usize) -> Result<(), Fault> {
     Err(Fault::new(offset, cause))
 }
 
-fn is_header([word, tag]: [&str; 2]) -> bool {
+fn is_header(word: &str, tag: &str) -> bool {
     let among =
         |name: &str, names: &str| names.split(' ').any(|known| known.eq_ignore_ascii_case(name));
     among(word, "word words token tokens form text") && among(tag, "tag tags pos upos xpos label")
