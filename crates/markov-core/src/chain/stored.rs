@@ -22,6 +22,9 @@ impl Stored for Chain {
         }
         let states = document.states(named().chain(start.iter().flat_map(|row| row.keys(1))))?;
         let probs = start.map(|start| start.state_row(&states)).transpose()?;
+        let sources = transitions.by_state(&states)?;
+        let is_end = |state| sources.binary_search_by_key(&state, |source| source.0).is_err();
+        document.check_ends(&states, transitions.keys(2), is_end)?;
         let mut rows = Rows::default();
         for row in transitions.transition_rows(&states)? {
             rows.push(row.into_iter().map(|(to, prob)| (to.0, prob)));

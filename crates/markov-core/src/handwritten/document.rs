@@ -1,7 +1,7 @@
 //! A whole file: its kind, its settings, and the numbering of its states and symbols.
 
 use super::field::Field;
-use super::spelling::{hint, is_slip};
+use super::spelling::{hint, is_near, is_slip};
 use super::symbols::folded;
 use super::tree::{self, Fault, Node};
 use super::{MAX_TEXT_BYTES, Symbols, too_large};
@@ -116,19 +116,39 @@ impl Document {
         Ok(symbols.with_unknown(unknown))
     }
 
-    /// Refuses a state with no way out whose name looks like a slip for one that has a way out,
-    /// since it would silently end sequences. Listing it under `states` says that it is meant.
+    /// For kinds in which one mention as a target makes a state: refuses a state with no way out
+    /// whose name looks like a slip, since it would silently end sequences. Listing it under
+    /// `states` says that it is meant.
     pub fn check_ends<'a>(
         &self,
         states: &Alphabet<StateId>,
-        mentions: impl IntoIterator<Item = Mention<'a>>,
+        targets: impl IntoIterator<Item = Mention<'a>>,
         is_end: impl Fn(StateId) -> bool,
     ) -> Result<(), FileError> {
-        let ends = mentions.into_iter().filter(|end| states.id(end.name).is_some_and(&is_end));
-        let ends = ends.filter(|_| self.get("states").is_none());
-        for end in ends.take(MAX_SPELLING_PAIRS / states.len().max(1)) {
-            let mut others = states.iter().filter(|&(state, _)| !is_end(state));
-            if let Some((_, meant)) = others.find(|&(_, name)| is_slip(end.name, name)) {
+        if self.get("states").is_some() {
+            return Ok(());
+        }
+        let (mut is_entered, mut ends) = (vec![false; states.len()], Vec::new());
+        for target in targets {
+            let Some(state) = states.id(target.name) else { continue };
+            let is_first = !std::mem::replace(&mut is_entered[state.index()], true);
+            ends.extend((is_first && is_end(state)).then_some(target));
+        }
+        match self.get("start") {
+            Some(start) => start.keys(1).filter_map(|key| states.id(key.name)).for_each(|state| {
+                is_entered[state.index()] = true;
+            }),
+            None => is_entered.fill(true),
+        }
+        for end in ends.iter().take(MAX_SPELLING_PAIRS / states.len().max(1)) {
+            // A way in that leads nowhere and a way out that nothing reaches belong together.
+            let is_meant = |state: StateId, name| {
+                is_slip(end.name, name, states.names())
+                    || (!is_entered[state.index()] && is_near(end.name, name))
+            };
+            let meant =
+                states.iter().find(|&(state, name)| !is_end(state) && is_meant(state, name));
+            if let Some((_, meant)) = meant {
                 let cause = format!(
                     "nothing leaves the state {:?}: write {meant:?} if that is meant, or else list \
                      all states under `states`",

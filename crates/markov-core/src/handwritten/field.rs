@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use super::spelling::hint;
+use super::spelling::{hint, is_near};
 use super::tree::{Node, Value};
 use super::{Document, Mention, Symbols};
 use crate::io::{Cause, FileError};
@@ -47,11 +47,9 @@ impl<'a> Field<'a> {
 
     /// A table's value under a key that must be there.
     pub fn require(self, key: &str) -> Result<Self, FileError> {
-        self.get(key).ok_or_else(|| {
-            match self.children().find(|field| super::spelling::is_slip(field.key(), key)) {
-                Some(slip) => slip.error(format!("is no known key; did you mean {key:?}?")),
-                None => self.error(format!("lacks the key {key:?}")),
-            }
+        self.get(key).ok_or_else(|| match self.children().find(|field| is_near(field.key(), key)) {
+            Some(slip) => slip.error(format!("is no known key; did you mean {key:?}?")),
+            None => self.error(format!("lacks the key {key:?}")),
         })
     }
 
@@ -171,18 +169,18 @@ impl<'a> Field<'a> {
     }
 
     /// A table of rows from state to state, as one row for each state. A state with no row, or an
-    /// empty one, gets an empty row: it ends the sequence, subject to [`Document::check_ends`].
+    /// empty one, gets an empty row: it ends the sequence.
     pub fn transition_rows(
         self,
         states: &Alphabet<StateId>,
     ) -> Result<Vec<Row<StateId>>, FileError> {
-        let mut rows = vec![None; states.len()];
+        let mut rows = vec![Row::new(); states.len()];
         for (state, row) in self.by_state(states)? {
-            let is_empty = row.entries()?.len() == 0;
-            rows[state.index()] = Some(if is_empty { Row::new() } else { row.state_row(states)? });
+            if row.entries()?.len() > 0 {
+                rows[state.index()] = row.state_row(states)?;
+            }
         }
-        self.document.check_ends(states, self.keys(2), |state| rows[state.index()].is_none())?;
-        Ok(rows.into_iter().map(Option::unwrap_or_default).collect())
+        Ok(rows)
     }
 
     fn row<Id: Ord + Copy>(
