@@ -189,6 +189,41 @@ fn symbols_are_matched_by_name() {
 }
 
 #[test]
+fn symbols_are_read_as_in_scoring() {
+    let die = |settings: &str, faces: &str| {
+        let chain = "kind = 'state-emissions'\nstart.s = 1\ntransitions.s.s = 1";
+        Model::parse(&format!("{chain}\n{settings}\nemissions.s = {{ {faces} }}")).unwrap()
+    };
+    let open = die("unknown = 'others'", "a = 0.75, others = 0.25");
+    assert_eq!(witness(&open, &die("unknown = 'unk'", "a = 0.75, unk = 0.25")), None);
+    let found = witness(&die("", "a = 0.75, z = 0.05, others = 0.2"), &open).unwrap();
+    assert_eq!(found.symbols, ["z"]);
+    assert!((found.log_probs[1].prob() - 0.25).abs() < 1e-15);
+    let folding = die("lowercase = true", "a = 1");
+    assert_eq!(witness(&die("", "A = 1"), &folding).unwrap().symbols, ["a"]);
+}
+
+#[test]
+fn a_change_in_a_faint_arc_to_a_common_state_is_found() {
+    let model = |faint: f64| {
+        let arcs = [
+            ("p", "a", "r", 0.25),
+            ("p", "b", "q", 0.3),
+            ("p", "b", "r", faint),
+            ("p", "b", "p", 0.45),
+            ("q", "a", "q", 1e-5),
+            ("q", "b", "p", 0.4 - 1e-5),
+            ("q", "b", "r", 0.6),
+            ("r", "a", "r", 0.4),
+            ("r", "b", "q", 0.6),
+        ];
+        Model::from(Nondeterministic::from_names([("q", 0.5), ("p", 0.5)], arcs).unwrap())
+    };
+    let (a, b) = (model(3e-14), model(3.001e-14));
+    assert!(witness(&a, &b).is_some());
+}
+
+#[test]
 fn the_budget_is_kept() {
     for from in Form::ALL.map(|form| convert(&random_model(1), form)) {
         for form in Form::ALL.into_iter().filter(|&form| form != from.form()) {

@@ -21,6 +21,10 @@ pub const DEFAULT_TOLERANCE: f64 = 1e-9;
 /// The most numbers in the basis: enough for 2,800 dense states in each model.
 const MAX_BASIS: usize = 1 << 24;
 
+/// While the strings of a length times the states stay under this, every string is tried. That
+/// finds differences which are lost in the rounding of the basis.
+const EXHAUSTIVE: usize = 1 << 14;
+
 /// A weight below this is raised to it lest it vanish, and only the trellis can then score the string.
 const FAINT: f64 = 1e-280;
 
@@ -36,7 +40,20 @@ pub struct Witness {
 /// A shortest string whose probabilities under two models differ by more than `tolerance`,
 /// relative, or `None` if the models are equivalent.
 ///
-/// Symbols are matched by name, and one that a model does not list has probability 0 there.
+/// Strings are made of the names that either model lists. Each model reads them as it would to
+/// score them, by its `unknown` and `lowercase`; one that it cannot read has probability 0.
+///
+/// ```
+/// use hmm_convert::{DEFAULT_TOLERANCE, Model, Nondeterministic, difference};
+///
+/// let coin = |heads: f64| {
+///     let arcs = [("s", "h", "s", heads), ("s", "t", "s", 1.0 - heads)];
+///     Nondeterministic::from_names([("s", 1.0)], arcs).map(Model::from)
+/// };
+/// let witness = difference(&coin(0.5)?, &coin(0.6)?, DEFAULT_TOLERANCE)?;
+/// assert_eq!(witness.unwrap().symbols, ["h"]);
+/// # Ok::<(), hmm_convert::ConvertError>(())
+/// ```
 ///
 /// # Errors
 ///
@@ -49,8 +66,13 @@ pub fn difference(a: &Model, b: &Model, tolerance: f64) -> Result<Option<Witness
     let mut lineage = vec![(0, SymbolId(0))];
     let mut level =
         vec![Word { id: 0, vector: pair.start.clone(), log_ratio: 0.0, is_faint: false }];
+    let (mut length, mut tries_all) = (0, true);
     while !level.is_empty() {
         let mut next = Vec::new();
+        length += 1;
+        // Models that differ do so on a string no longer than they have states.
+        let strings = level.len().saturating_mul(pair.symbols.len().saturating_pow(2));
+        tries_all &= length < pair.states() && strings <= EXHAUSTIVE / pair.states();
         for word in level {
             for symbol in stepper.next_symbols(&word.vector) {
                 let mut longer = word.extended(lineage.len(), stepper.after(symbol), pair.second);
@@ -66,7 +88,7 @@ pub fn difference(a: &Model, b: &Model, tolerance: f64) -> Result<Option<Witness
                 let (rank, along) = (basis.rank(), basis.absorb(&longer.vector));
                 let mut leads: Vec<_> = leaders.challenge(longer.id, &longer.vector, 0).collect();
                 leads.extend(leaders.challenge(longer.id, &along, pair.states()));
-                if !leads.is_empty() {
+                if tries_all || !leads.is_empty() {
                     next.push((longer, leads, basis.rank() > rank));
                 } else {
                     lineage.pop();
@@ -74,7 +96,9 @@ pub fn difference(a: &Model, b: &Model, tolerance: f64) -> Result<Option<Witness
                 ConvertError::limit("the basis of the comparison", basis.entries, MAX_BASIS)?;
             }
         }
-        next.retain(|(word, leads, is_new)| leaders.confirm(word.id, leads) || *is_new);
+        next.retain(|(word, leads, is_new)| {
+            leaders.confirm(word.id, leads) || *is_new || tries_all
+        });
         level = next.into_iter().map(|(word, ..)| word).collect();
     }
     Ok(None)
@@ -115,7 +139,7 @@ fn spell(lineage: &[(usize, SymbolId)], pair: &Pair) -> Vec<String> {
 
 fn score(symbols: Vec<String>, models: [&Model; 2]) -> Witness {
     let log_probs = models.map(|model| {
-        let ids: Option<Vec<_>> = symbols.iter().map(|name| model.symbols().id(name)).collect();
+        let ids = model.symbols().encode(&symbols).ok();
         ids.and_then(|ids| model.score(&ids).ok()).unwrap_or(LogProb::IMPOSSIBLE)
     });
     Witness { symbols, log_probs }
