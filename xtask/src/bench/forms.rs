@@ -111,10 +111,21 @@ fn sequences(bench: &Bench, model: &Model, size: Size, lines: usize) -> Result<(
             data.iter().try_for_each(|string| call(string))
         })
     };
-    each("score", "score", &mut |string| keep(worker.score(string)))?;
-    each("decode", "decode", &mut |string| keep(worker.k_best(string, 1)))?;
+    whole("score", "score model -i input", &mut || {
+        worker.score_each(&data, |score| drop(black_box(score)));
+        Ok(())
+    })?;
+    // The command prints each path's posterior, which takes the score too.
+    whole("decode", "decode model -i input", &mut || {
+        worker.score_each(&data, |score| drop(black_box(score)));
+        worker.viterbi_each(&data, |path| drop(black_box(path)));
+        Ok(())
+    })?;
+    whole("posterior", "posterior model -i input", &mut || {
+        worker.posteriors_each(&data, |shares| drop(black_box(shares)));
+        Ok(())
+    })?;
     each("5 best", "decode --nbest 5", &mut |string| keep(worker.k_best(string, 5)))?;
-    each("posterior", "posterior", &mut |string| keep(worker.posteriors(string)))?;
     each("filter", "filter", &mut |string| {
         let mut filter = model.filter();
         keep(string.chunks(1).try_for_each(|symbol| filter.push(symbol)))

@@ -38,7 +38,9 @@ impl<'m, M: Hmm> Filter<'m, M> {
             filter.belief.shares(&mut filter.shares);
         }
         filter.shares.resize(model.states().len(), 0.0);
-        filter.belief = Belief::new();
+        if unobserved > 0 {
+            filter.belief = Belief::new();
+        }
         filter
     }
 
@@ -63,17 +65,36 @@ impl<'m, M: Hmm> Filter<'m, M> {
         pushed
     }
 
+    /// Takes in that the last observation came from `state` or led to it. Before any, where arcs
+    /// emit, it is the start state.
+    ///
+    /// # Errors
+    ///
+    /// The model cannot be in that state, or is in none yet. The filter stays as it was.
+    pub fn pin(&mut self, state: StateId) -> Result<(), HmmError> {
+        if state.index() >= self.model.states().len() {
+            return Err(HmmError::State(state));
+        }
+        if self.seen + silent_columns(self.model) == 0 {
+            return Err(HmmError::PathLength { expected: 0, found: 1 });
+        }
+        let position = self.seen.saturating_sub(1);
+        self.belief.pin(state.index()).ok_or(HmmError::Impossible { position })?;
+        self.log_prob = LogProb::from_ln(self.belief.shares(&mut self.shares));
+        Ok(())
+    }
+
     fn push_block(&mut self, observations: &[M::Observation]) -> Result<(), HmmError> {
         let (dimension, silent) = (self.model.dimension(), silent_columns(self.model));
         // A sequence under way skips column 0, for which states that emit need an observation.
-        let first = usize::from(self.seen > 0);
+        let first = usize::from(self.seen + silent > 0);
         self.block.clear();
-        self.block.resize(first.saturating_sub(silent) * dimension, super::Observation::MISSING);
+        self.block.resize((first - silent) * dimension, super::Observation::MISSING);
         self.block.extend(observations);
         let task = Task::Advance { belief: &mut self.belief, first };
         if let Err(end) = self.room.run(self.model, Sequence::from(&self.block), task) {
-            self.seen += end.column.saturating_sub(first.max(silent));
-            if self.seen == 0 {
+            self.seen += end.column.saturating_sub(first);
+            if self.seen + silent == 0 {
                 self.belief = Belief::new();
             }
             return Err(HmmError::Impossible { position: self.seen });
@@ -100,7 +121,7 @@ impl<M: Discrete> Filter<'_, M> {
         let states = self.model.states().ids().zip(self.belief().iter().copied());
         let belief: Vec<(StateId, f64)> = states.filter(|&(_, share)| share > 0.0).collect();
         let mut probs = vec![0.0; self.model.symbols().len()];
-        let belief = (self.seen > 0).then_some(&*belief);
+        let belief = (self.seen + silent_columns(self.model) > 0).then_some(&*belief);
         self.model.successors(belief, |symbol, _, weight| probs[symbol.index()] += weight);
         probs
     }

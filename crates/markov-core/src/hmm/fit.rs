@@ -47,7 +47,7 @@ impl<M> Fit<M> {
     }
 }
 
-/// A model whose parameters can be estimated. A form supplies all but the last two methods.
+/// A model whose parameters can be estimated. A form supplies all but the last three methods.
 pub trait Trainable: Hmm + Clone + Send {
     /// How many numbers the expected counts take. They add up over sequences.
     fn count_len(&self) -> usize;
@@ -113,18 +113,40 @@ pub trait Trainable: Hmm + Clone + Send {
     where
         Self::Observation: 'a,
     {
+        self.fit_with_progress(data, options, |_, _| {})
+    }
+
+    /// Like [`fit`](Self::fit), and after each step tells `progress` how many steps are done or
+    /// were not needed, and how many there may be in all.
+    ///
+    /// # Errors
+    ///
+    /// As for [`fit`](Self::fit).
+    fn fit_with_progress<'a>(
+        &self,
+        data: impl IntoIterator<Item: Into<Sequence<'a, Self::Observation>>>,
+        options: &FitOptions,
+        mut progress: impl FnMut(usize, usize),
+    ) -> Result<Fit<Self>, HmmError>
+    where
+        Self::Observation: 'a,
+    {
         let mut trainer = Trainer::new(self, data.into_iter().map(Into::into).collect(), options)?;
-        let mut best = trainer.climb(self.clone(), options)?;
         let undecided = || !trainer.data.iter().all(is_labelled) && self.has_twins();
         let restarts = options.restarts.unwrap_or_else(|| if undecided() { RESTARTS } else { 0 });
+        let steps = |climbs: usize| climbs.saturating_mul(options.max_iterations);
+        let mut report = |restart, step| {
+            progress(steps(restart).saturating_add(step), steps(restarts.saturating_add(1)));
+        };
+        let mut best = trainer.climb(self.clone(), options, &mut |step| report(0, step))?;
         let mut rng = generator(options.seed);
         for restart in 1..=restarts {
             let start = self.randomized(&trainer.data, options.frozen, &mut rng);
-            let fit = Fit { restart, ..trainer.climb(start, options)? };
+            let fit = trainer.climb(start, options, &mut |step| report(restart, step))?;
             tracing::debug!(restart, log_likelihood = fit.log_likelihood.ln(), "restarted");
             let margin = options.tolerance * trainer.observations as f64;
             if fit.log_likelihood.ln() > best.log_likelihood.ln() + margin {
-                best = fit;
+                best = Fit { restart, ..fit };
             }
         }
         Ok(best)
@@ -172,7 +194,12 @@ impl<'a, M: Trainable> Trainer<'a, M> {
         Ok(Self { data, observations, chunks, threads, counts: Vec::new() })
     }
 
-    fn climb(&mut self, mut model: M, options: &FitOptions) -> Result<Fit<M>, HmmError> {
+    fn climb(
+        &mut self,
+        mut model: M,
+        options: &FitOptions,
+        report: &mut dyn FnMut(usize),
+    ) -> Result<Fit<M>, HmmError> {
         let (parameters, observations) = (model.free_parameters(options.frozen), self.observations);
         let (mut log_likelihood, mut history, mut converged) =
             (self.expect(&model)?, vec![], false);
@@ -181,6 +208,7 @@ impl<'a, M: Trainable> Trainer<'a, M> {
             history.push(log_likelihood);
             let before = std::mem::replace(&mut log_likelihood, self.expect(&model)?);
             tracing::debug!(step = history.len(), log_likelihood = log_likelihood.ln(), "fitted");
+            report(history.len());
             let gain = (log_likelihood.ln() - before.ln()).abs();
             converged = gain <= options.tolerance * observations as f64;
         }

@@ -67,6 +67,16 @@ impl Belief {
         Ok(())
     }
 
+    /// Rules out all states but one, unless that one is impossible.
+    pub(crate) fn pin(&mut self, state: usize) -> Option<()> {
+        let column = self.columns[0].first::<f64>(self.width);
+        let score = if self.in_logs { column[state] } else { column[state].ln() };
+        self.scale.shift += score.is_finite().then_some(score)?;
+        column.fill(0.0);
+        (column[state], self.in_logs) = (1.0, false);
+        Some(())
+    }
+
     /// Writes each state's share into `shares`, and returns the logarithm of the sum so far.
     pub(crate) fn shares(&self, shares: &mut Vec<f64>) -> f64 {
         let column = self.columns[0].all::<f64>()[..self.width].iter();

@@ -55,6 +55,12 @@ fn worked_probabilities() {
         ("posterior two-states x y", "/posteriors/0/0", 0.1 / 0.19),
         ("filter two-states x y", "/beliefs/0/0", 8.0 / 11.0),
         ("predict two-states x", "/next/0/prob", 36.0 / 55.0),
+        ("filter two-states x/B y", "/beliefs/1/1", 0.084 / 0.09),
+        ("filter two-starts-two-arcs /s1 a/s2 b", "/prob", 0.016),
+        ("filter two-starts-two-arcs /s2", "/beliefs/0/1", 1.0),
+        ("filter two-starts-two-arcs a b/s2 a/s2 b", "/prob", 0.0),
+        ("predict two-states x/A", "/next/0/prob", 0.75),
+        ("predict two-starts-two-arcs /s2", "/next/0/prob", 0.8),
     ];
     for (question, pointer, expected) in cases {
         assert_close(ask(&sandbox, question).pointer(pointer).expect(question), expected);
@@ -96,7 +102,8 @@ fn worked_paths() {
 fn tomato_has_twelve_pronunciations_in_every_form() {
     let sandbox = Sandbox::new();
     for form in FORMS {
-        sandbox.ok(&format!("hmm convert fixtures/tomato.toml --to {form} -o out.json"), "");
+        let convert = format!("hmm convert fixtures/tomato.toml --to {form} -o out.json");
+        assert_eq!(sandbox.ok(&convert, ""), "");
         let listed = sandbox.json("hmm enumerate out.json --length 9", "");
         let strings = listed["strings"].as_array().unwrap();
         assert_eq!(strings.len(), 12);
@@ -174,6 +181,53 @@ fn gaussian_models_read_numbers() {
 }
 
 #[test]
+fn gaussian_models_are_fitted_from_nothing() {
+    let sandbox = Sandbox::new();
+    let data = "1001,5 1003,7 1002,3 9000,1 9004,2 9002,6\n";
+    for (covariance, pointer) in [("diagonal", "/variances/s1/1"), ("full", "/covariances/s1/1/1")]
+    {
+        let fitted = sandbox.json(&format!("hmm fit --states 2 --gaussian {covariance}"), data);
+        let is_low = fitted["means"]["s1"][0].as_f64() < Some(5000.0);
+        assert_close(&fitted["means"]["s1"][0], if is_low { 1002.0 } else { 9002.0 });
+        assert_close(fitted.pointer(pointer).unwrap(), if is_low { 8.0 / 3.0 } else { 14.0 / 3.0 });
+    }
+    let counted = sandbox.json("hmm fit --labelled --gaussian diagonal", "1/a 3/a 2/b 8/b");
+    assert_close(&counted["variances"]["b"][0], 9.0);
+    assert!(sandbox.error("hmm fit --states 2 --gaussian full", "1 2\nx").contains(":2:"));
+}
+
+#[test]
+fn many_lines_get_the_answers_of_single_ones() {
+    let sandbox = Sandbox::new();
+    let lines = ["t m ey", "t t", "", "t/t1 ax", "t ow m aa dx", "m", "t m aa t ow", "t", "t m"];
+    for command in ["decode", "posterior", "filter", "predict"] {
+        let ask = |input: &str| sandbox.ok(&format!("hmm {command} fixtures/tomato.toml"), input);
+        let lines = lines.map(|line| format!("{line}\n"));
+        assert_eq!(ask(&lines.concat()), lines.each_ref().map(|line| ask(line)).concat());
+    }
+}
+
+#[test]
+fn an_end_state_is_told_from_a_slip() {
+    let sandbox = Sandbox::new();
+    let arcs = |second: &str, target: &str| {
+        let arc = |from, to| format!("{{ from = '{from}', symbol = 'a', to = '{to}', p = 1 }}");
+        let arcs = [arc("s1", target), arc(second, "s1")].join(", ");
+        sandbox.write("m.toml", format!("kind = 'nondeterministic'\nstart.s1 = 1\narcs = [{arcs}]"))
+    };
+    for (second, target) in [("s2", "s22"), ("NN", "NNN"), ("hot", "hto")] {
+        assert!(arcs(second, target).error("hmm score m.toml a", "").contains(target));
+    }
+    for (second, target) in [("s2", "s3"), ("q10", "q11"), ("s2", "end")] {
+        assert_eq!(arcs(second, target).ok("hmm score m.toml a", ""), "1\t0\n");
+    }
+    // A row of emissions shows that a state is meant.
+    let tables = "kind = 'state-emissions'\nstart.a = 1\ntransitions.a.A = 1\nemissions.a.x = 1\n";
+    assert!(sandbox.write("m.toml", tables).error("hmm score m.toml x", "").contains("\"A\""));
+    sandbox.write("m.toml", format!("{tables}emissions.A.x = 1")).ok("hmm score m.toml x x", "");
+}
+
+#[test]
 fn names_stay_text_in_drawings() {
     let model = r#"{"kind": "nondeterministic", "start": {"<b>": 1}, "arcs": [
         {"from": "<b>", "symbol": "-->", "to": "\"&\\", "p": 1}]}"#;
@@ -225,6 +279,7 @@ fn faults_in_a_model_are_named() {
         ("two-arcs", "p = 0.5", "p = 0,5"),
         ("two-arcs", "p = 0.5", "prob = 0.5"),
         ("two-arcs", "to = \"s2\"", "to = \"S2\""),
+        ("two-arcs", "to = \"s2\"", "to = \"s22\""),
         ("two-arcs", "s1 = 1", "s3 = 1"),
         ("two-arcs", "start", "strat"),
         ("two-arcs", "start", "states = ['s1']\nstart"),

@@ -5,9 +5,10 @@ use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, ensure};
 use hmm_convert::{ConvertError, DEFAULT_BUDGET, DEFAULT_TOLERANCE, Form, Witness, difference};
+use markov_core::hmm::Hmm;
 use serde_json::json;
 
-use super::model::{Destination, form_parser, load, summary};
+use super::model::{Destination, form_parser, load};
 use crate::context::Context;
 use crate::output::{self, Output};
 
@@ -54,12 +55,16 @@ impl Convert {
     pub(super) fn run(self, context: &Context) -> Result<()> {
         let model = load(&self.model, context)?;
         let converted = self.budget.spend(|budget| model.convert(self.to, budget))?;
-        let mut report = summary(&converted);
         if self.to == Form::StateEmissions && model.form() != self.to {
-            let note = "states may be split, and paths that differ only in their start are merged";
-            report.insert("note".into(), note.into());
+            let is_new = |name: &&str| model.states().id(name).is_none();
+            if let Some(name) = converted.states().names().find(is_new) {
+                tracing::warn!("states are split by how they are entered, as in {name:?}");
+            }
+            if model.start().len() > 1 {
+                tracing::warn!("paths that differ only in their start merge; the best may change");
+            }
         }
-        self.destination.write(&converted, &report, context)
+        self.destination.write_discrete(&converted, context)
     }
 }
 

@@ -4,13 +4,14 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use markov_core::hmm::{MAX_RANKED, RankedPath};
+use markov_core::LogProb;
+use markov_core::hmm::{BestPath, HmmError, MAX_RANKED, RankedPath};
 use serde::Serialize;
 
 use super::model::with_model;
-use super::notation::{Notation, Reader};
+use super::notation::Notation;
 use super::score::Probability;
-use super::sequences::{Sequences, impossible};
+use super::sequences::{Batch, Replies, Sequences, impossible};
 use crate::context::Context;
 use crate::output;
 
@@ -57,21 +58,52 @@ impl Args {
             probability: path.log_prob.into(),
             posterior: path.posterior,
         };
-        self.sequences.answer(model, context, || {
-            let mut worker = model.worker();
-            move |reader: &Reader<M>, _: &str, out: &mut Vec<u8>| {
-                match worker.k_best(reader.sequence(), self.nbest as usize) {
-                    Err(error) => impossible(error, "paths", context, out)?,
-                    Ok(paths) if context.json => {
-                        output::write_json(out, &Paths { paths: paths.map(named).collect() })?;
-                    }
-                    Ok(mut paths) => paths.try_for_each(|path| write_path(&path, names, out))?,
+        let write = &|paths: Result<&mut dyn Iterator<Item = RankedPath>, _>, out: &mut Vec<u8>| {
+            match paths {
+                Err(error) => impossible(error, "paths", context, out)?,
+                Ok(paths) if context.json => {
+                    output::write_json(out, &Paths { paths: paths.map(named).collect() })?;
                 }
-                out.extend(in_paragraphs.then_some(b'\n'));
-                Ok(())
+                Ok(paths) => {
+                    for path in paths {
+                        write_path(&path, names, out)?;
+                    }
+                }
+            }
+            out.extend(in_paragraphs.then_some(b'\n'));
+            Ok(())
+        };
+        self.sequences.answer(model, context, || {
+            let (mut worker, mut totals) = (model.worker(), Vec::new());
+            move |batch: &Batch<M>, replies: &mut Replies| {
+                if self.nbest > 1 {
+                    return batch.sequences().for_each(|sequence| {
+                        replies.add(|_, out| match worker.k_best(sequence, self.nbest as usize) {
+                            Ok(mut paths) => write(Ok(&mut paths), out),
+                            Err(error) => write(Err(error), out),
+                        });
+                    });
+                }
+                worker.score_each(batch.sequences(), |total| totals.push(total));
+                let mut totals = totals.drain(..);
+                worker.viterbi_each(batch.sequences(), |best| {
+                    let Some(total) = totals.next() else { return };
+                    replies.add(|_, out| match ranked(best, total) {
+                        Ok(path) => write(Ok(&mut std::iter::once(path)), out),
+                        Err(error) => write(Err(error), out),
+                    });
+                });
             }
         })
     }
+}
+
+fn ranked(
+    best: Result<BestPath<'_>, HmmError>,
+    total: Result<LogProb, HmmError>,
+) -> Result<RankedPath<'_>, HmmError> {
+    let BestPath { states, log_prob } = best?;
+    Ok(RankedPath { states, log_prob, posterior: (log_prob / total?).prob().min(1.0) })
 }
 
 /// `names` each end in a space.

@@ -9,8 +9,8 @@ use markov_core::hmm::{Discrete, Hmm, MAX_RANKED};
 use serde_json::json;
 
 use super::model::{load, with_model};
-use super::notation::{Notation, Reader, silent_states};
-use super::sequences::{Sequences, impossible};
+use super::notation::{Notation, silent_states};
+use super::sequences::{Batch, Replies, Sequences, impossible, push};
 use crate::context::Context;
 use crate::output::{self, Output};
 
@@ -35,14 +35,18 @@ impl Predict {
         let model = &load(&self.model, context)?;
         let in_paragraphs = !self.sequences.is_single() && !context.json;
         self.sequences.answer(model, context, || {
-            |reader: &Reader<Model>, _: &str, out: &mut Vec<u8>| {
-                let mut filter = model.filter();
-                match filter.push(reader.unpinned()?) {
-                    Ok(()) => self.write(model, &filter.predict(), context, out)?,
-                    Err(error) => impossible(error, "next", context, out)?,
+            |batch: &Batch<Model>, replies: &mut Replies| {
+                for sequence in batch.sequences() {
+                    replies.add(|_, out| {
+                        let mut filter = model.filter();
+                        match push(model, &mut filter, sequence) {
+                            Ok(()) => self.write(model, &filter.predict(), context, out)?,
+                            Err(error) => impossible(error, "next", context, out)?,
+                        }
+                        out.extend(in_paragraphs.then_some(b'\n'));
+                        Ok(())
+                    });
                 }
-                out.extend(in_paragraphs.then_some(b'\n'));
-                Ok(())
             }
         })
     }

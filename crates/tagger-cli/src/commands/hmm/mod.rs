@@ -6,6 +6,7 @@ mod draw;
 mod fit;
 mod generate;
 mod model;
+mod new_model;
 mod notation;
 mod openfst;
 mod score;

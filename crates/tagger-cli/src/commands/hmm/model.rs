@@ -11,6 +11,7 @@ use markov_core::hmm::{Discrete, Hmm};
 use serde_json::{Map, Value, json};
 
 use super::notation::Notation;
+use crate::commands::info::write_description;
 use crate::context::Context;
 use crate::output::Output;
 
@@ -63,22 +64,38 @@ pub(super) struct Destination {
 }
 
 impl Destination {
-    /// Saves the model and prints the report on it, or else prints the model alone.
-    pub(super) fn write(
-        &self,
-        model: &impl Notation,
-        report: &Map<String, Value>,
-        context: &Context,
-    ) -> Result<()> {
-        let mut out = Output::standard();
-        if let Some(path) = self.output.as_ref().filter(|&path| path != Path::new("-")) {
-            model.save(path)?;
-            crate::commands::info::write_description(&mut out, report, context)?;
-        } else {
-            let syntax = if context.json { Syntax::Json } else { Syntax::Toml };
-            out.write_all(model.to_text(syntax).as_bytes())?;
+    /// Saves the model, or else prints it.
+    pub(super) fn write(&self, model: &impl Notation, context: &Context) -> Result<()> {
+        if let Some(path) = self.file() {
+            return Ok(model.save(path)?);
         }
+        let mut out = Output::standard();
+        let syntax = if context.json { Syntax::Json } else { Syntax::Toml };
+        out.write_all(model.to_text(syntax).as_bytes())?;
         out.finish()
+    }
+
+    /// Prints a report on standard output, or on standard error if the model has gone there.
+    pub(super) fn report(&self, report: &Map<String, Value>, context: &Context) -> Result<()> {
+        if self.file().is_none() {
+            return write_description(&mut std::io::stderr(), report, context);
+        }
+        let mut out = Output::standard();
+        write_description(&mut out, report, context)?;
+        out.finish()
+    }
+
+    /// Like [`write`](Self::write); under `--json`, a model that is saved is also described.
+    pub(super) fn write_discrete(&self, model: &Model, context: &Context) -> Result<()> {
+        self.write(model, context)?;
+        if context.json && self.file().is_some() {
+            self.report(&summary(model), context)?;
+        }
+        Ok(())
+    }
+
+    fn file(&self) -> Option<&Path> {
+        self.output.as_deref().filter(|&path| path != Path::new("-"))
     }
 }
 
@@ -100,7 +117,7 @@ pub(in crate::commands) fn describe(
     }))
 }
 
-pub(super) fn summary(model: &Model) -> Map<String, Value> {
+fn summary(model: &Model) -> Map<String, Value> {
     let (name, count) = match model {
         Model::Nondeterministic(model) => ("arcs", model.arcs().len()),
         Model::StateEmissions(model) => ("transitions", model.transitions().arcs().count()),

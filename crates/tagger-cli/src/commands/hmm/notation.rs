@@ -178,12 +178,6 @@ impl<'a, M: Notation> Reader<'a, M> {
         Sequence::pinned(&self.observations, &self.pins)
     }
 
-    /// The observations, for a question that has no use for pins.
-    pub(super) fn unpinned(&self) -> Result<&[M::Observation]> {
-        ensure!(self.pins.is_empty(), "states cannot be pinned here");
-        Ok(&self.observations)
-    }
-
     #[inline]
     fn read_listed(&mut self, word: &str) -> bool {
         if self.missing == Some(word) {

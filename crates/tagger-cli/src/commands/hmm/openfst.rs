@@ -9,7 +9,7 @@ use markov_core::Normalization;
 use markov_core::io::AtomicFile;
 
 use super::convert::Budget;
-use super::model::{Destination, load, summary};
+use super::model::{Destination, load};
 use crate::context::Context;
 use crate::output::Output;
 
@@ -69,7 +69,6 @@ impl Import {
             if self.normalize { Normalization::Weights } else { Normalization::Probabilities };
         let model =
             Nondeterministic::read_openfst(&mut context.open(&self.text)?, table.as_mut(), rows)?;
-        let model = Model::from(model);
-        self.destination.write(&model, &summary(&model), context)
+        self.destination.write_discrete(&Model::from(model), context)
     }
 }

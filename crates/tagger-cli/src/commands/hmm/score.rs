@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::model::with_model;
 use super::notation::{Notation, Reader};
-use super::sequences::{Batch, Sequences};
+use super::sequences::{Batch, Sequences, push};
 use crate::context::Context;
 use crate::output::{self, Output};
 
@@ -102,11 +102,8 @@ fn score_in_pieces<M: Notation>(
         |text: &str, _| text.find('\n').map(|at| at + 1).or_else(|| separator.last_break(text));
     loop {
         reader.read(&piece.text).map_err(|error| piece.error_at(0, error))?;
-        let observations = reader
-            .unpinned()
-            .map_err(|_| piece.error_at(0, "the line is too long to be scored with pins"))?;
         // What the reader lets through can fail only by being impossible.
-        filter.take_if(|filter| filter.push(observations).is_err());
+        filter.take_if(|filter| push(model, filter, reader.sequence()).is_err());
         if piece.text.ends_with('\n') || !input.next_block(&mut piece, cut)? {
             return Ok(filter.map_or(LogProb::IMPOSSIBLE, |filter| filter.log_prob()));
         }
@@ -166,7 +163,8 @@ impl Path {
         if let Some(symbols) = &self.symbols {
             let mut reader = Reader::new(model, false, None);
             reader.read(symbols)?;
-            let symbols = reader.unpinned()?;
+            anyhow::ensure!(reader.pins.is_empty(), "the path gives the states; pin none");
+            let symbols = &reader.observations;
             answers
                 .extend([model.emission_prob(symbols, &path)?, model.joint_prob(symbols, &path)?]);
         }

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use markov_core::StateId;
-use markov_core::hmm::{HmmError, Sequence};
+use markov_core::hmm::{Filter, HmmError, Sequence};
 use markov_core::io::{Block, FileError, Input, Line};
 use serde_json::json;
 
-use super::notation::{Notation, Reader};
+use super::notation::{Notation, Reader, silent_states};
 use crate::context::Context;
 use crate::output::{self, Output};
 
@@ -53,7 +53,7 @@ impl Sequences {
         Box::new(std::iter::once(Input::new(ARGUMENTS, std::io::Cursor::new(line), None)))
     }
 
-    /// Prints what an `Answer` makes of each sequence and its line, on all threads and in order.
+    /// Prints what an `Answer` replies to each batch of sequences, on all threads and in order.
     pub(super) fn answer<M: Notation, Answer>(
         &self,
         model: &M,
@@ -61,20 +61,36 @@ impl Sequences {
         new_answer: impl Fn() -> Answer + Sync,
     ) -> Result<()>
     where
-        Answer: FnMut(&Reader<M>, &str, &mut Vec<u8>) -> Result<()>,
+        Answer: FnMut(&Batch<M>, &mut Replies),
     {
         let mut out = Output::standard();
         out.map_lines(context, self.inputs(context), || {
-            let (mut reader, mut answer) = (self.reader(model), new_answer());
+            let (mut reader, mut batch, mut answer) =
+                (self.reader(model), Batch::new(), new_answer());
             move |block: &Block, out: &mut Vec<u8>| {
-                block.lines().try_for_each(|line| {
-                    let answered =
-                        reader.read(line.text).and_then(|()| answer(&reader, line.text, out));
-                    answered.map_err(|error| at_line(&line, error))
-                })
+                let read = batch.read(&mut reader, block.lines());
+                let mut replies = Replies { lines: Box::new(block.lines()), out, status: Ok(()) };
+                answer(&batch, &mut replies);
+                replies.status.and(read)
             }
         })?;
         out.finish()
+    }
+}
+
+/// Takes a reply to each sequence of a batch in turn, up to the first that fails.
+pub(super) struct Replies<'a> {
+    lines: Box<dyn Iterator<Item = Line<'a>> + 'a>,
+    out: &'a mut Vec<u8>,
+    status: Result<()>,
+}
+
+impl Replies<'_> {
+    /// Has `write` reply to the next sequence, given its text.
+    pub(super) fn add(&mut self, write: impl FnOnce(&str, &mut Vec<u8>) -> Result<()>) {
+        if let (Ok(()), Some(line)) = (&self.status, self.lines.next()) {
+            self.status = write(line.text, self.out).map_err(|error| at_line(&line, error));
+        }
     }
 }
 
@@ -114,6 +130,35 @@ impl<M: Notation> Batch<M> {
         pairs.map(|(from, to)| {
             Sequence::pinned(&self.observations[from.0..to.0], &self.pins[from.1..to.1])
         })
+    }
+}
+
+/// Gives `filter` a sequence with its pins, and shows it to `visit` in each state passed through.
+pub(super) fn follow<M: Notation>(
+    model: &M,
+    filter: &mut Filter<M>,
+    sequence: Sequence<M::Observation>,
+    mut visit: impl FnMut(&Filter<M>),
+) -> Result<(), HmmError> {
+    let start = std::iter::repeat_n(&[][..], silent_states(model));
+    let mut steps = start.chain(sequence.observations.chunks(model.dimension())).enumerate();
+    steps.try_for_each(|(column, step)| {
+        filter.push(step)?;
+        sequence.pins.get(column).copied().flatten().map_or(Ok(()), |state| filter.pin(state))?;
+        visit(filter);
+        Ok(())
+    })
+}
+
+/// Like [`follow`], for those who need only where it ends.
+pub(super) fn push<M: Notation>(
+    model: &M,
+    filter: &mut Filter<M>,
+    sequence: Sequence<M::Observation>,
+) -> Result<(), HmmError> {
+    match sequence.pins {
+        [] => filter.push(sequence.observations),
+        _ => follow(model, filter, sequence, |_| {}),
     }
 }
 

@@ -3,16 +3,16 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use markov_core::LogProb;
-use markov_core::hmm::{HmmError, MAX_CELLS};
+use markov_core::hmm::{self, HmmError, MAX_CELLS};
 use markov_core::io::composed;
 use serde::Serialize;
 
 use super::model::with_model;
-use super::notation::{Notation, Reader, silent_states};
+use super::notation::{Notation, Separator, silent_states};
 use super::score::Probability;
-use super::sequences::{Sequences, impossible};
+use super::sequences::{Batch, Replies, Sequences, follow, impossible};
 use crate::context::Context;
 use crate::output;
 
@@ -40,10 +40,11 @@ impl Posterior {
         let table = &Table::new(model, "posteriors", &self.sequences, context);
         self.sequences.answer(model, context, || {
             let mut worker = model.worker();
-            move |reader: &Reader<M>, line: &str, out: &mut Vec<u8>| {
-                let shares = worker.posteriors(reader.sequence());
-                let shares = shares.as_ref().map(|shares| (shares.rows(), shares.log_prob));
-                table.write(shares.map_err(Clone::clone), reader, line, out)
+            move |batch: &Batch<M>, replies: &mut Replies| {
+                worker.posteriors_each(batch.sequences(), |shares| {
+                    let shares = shares.as_ref().map(|shares| (shares.rows(), shares.log_prob));
+                    replies.add(|line, out| table.write(shares.map_err(Clone::clone), line, out));
+                });
             }
         })
     }
@@ -68,24 +69,21 @@ impl Filter {
         let (table, states) =
             (&Table::new(model, "beliefs", &self.sequences, context), model.states().len());
         self.sequences.answer(model, context, || {
-            move |reader: &Reader<M>, line: &str, out: &mut Vec<u8>| {
-                let (mut filter, mut steps) =
-                    (model.filter(), reader.unpinned()?.chunks(model.dimension()));
-                let what = "the sequence's length times the number of states";
-                anyhow::ensure!(
-                    steps.len() * states <= MAX_CELLS,
-                    HmmError::TooLarge { what, limit: MAX_CELLS }
-                );
-                let mut beliefs = filter.belief().repeat(silent_states(model));
-                let pushed = steps.try_for_each(|step| {
-                    filter.push(step).map(|()| beliefs.extend(filter.belief()))
-                });
-                table.write(
-                    pushed.map(|()| (beliefs.chunks(states), filter.log_prob())),
-                    reader,
-                    line,
-                    out,
-                )
+            let mut beliefs = Vec::new();
+            move |batch: &Batch<M>, replies: &mut Replies| {
+                for sequence in batch.sequences() {
+                    replies.add(|line, out| {
+                        let cells = sequence.observations.len() / model.dimension() * states;
+                        let what = "the sequence's length times the number of states";
+                        ensure!(cells <= MAX_CELLS, HmmError::TooLarge { what, limit: MAX_CELLS });
+                        let mut filter = model.filter();
+                        beliefs.clear();
+                        let keep = |filter: &hmm::Filter<M>| beliefs.extend(filter.belief());
+                        let followed = follow(model, &mut filter, sequence, keep);
+                        let shares = followed.map(|()| (beliefs.chunks(states), filter.log_prob()));
+                        table.write(shares, line, out)
+                    });
+                }
             }
         })
     }
@@ -98,6 +96,7 @@ struct Table<'a> {
     /// What comes before each column's number.
     margins: Vec<String>,
     has_start_row: bool,
+    separator: Separator,
     key: &'static str,
     in_paragraphs: bool,
     context: &'a Context,
@@ -121,6 +120,7 @@ impl<'a> Table<'a> {
             margins,
             states,
             has_start_row,
+            separator: sequences.reader(model).separator,
             key,
             in_paragraphs,
             context,
@@ -130,7 +130,6 @@ impl<'a> Table<'a> {
     fn write<'r>(
         &self,
         shares: Result<(impl Iterator<Item = &'r [f64]>, LogProb), HmmError>,
-        reader: &Reader<impl Notation>,
         line: &str,
         out: &mut Vec<u8>,
     ) -> Result<()> {
@@ -145,7 +144,7 @@ impl<'a> Table<'a> {
             }
             Ok((rows, _)) => {
                 let line = composed(line);
-                let words = reader.separator.words(&line);
+                let words = self.separator.words(&line);
                 let is_start = |word: &str| {
                     word.strip_prefix('/').is_some_and(|name| self.states.contains(&name))
                 };
