@@ -10,11 +10,12 @@ mod state_batch;
 mod state_trellis;
 mod steps;
 mod training;
+mod transition_steps;
 mod transition_trellis;
 mod transitions;
 
 pub use builder::Builder;
-pub use emissions::{Categorical, Emissions, Estimable, Gaussian, Precomputed, Sampled};
+pub use emissions::{Categorical, Emissions, Estimable, Gaussian, Precomputed, Sampled, Shares};
 pub use error::ModelError;
 pub use fearless_simd::Level;
 pub use likelihoods::Scratch;
@@ -26,7 +27,12 @@ pub use markov_core::hmm::{
 pub use markov_core::{Alphabet, Generator, LogProb, StateId, SymbolId, generator};
 pub use model::{CategoricalHmm, GaussianHmm, SeparateHmm, StateHmm, TransitionHmm};
 pub use nalgebra::{DMatrix, DVector};
+pub use rand;
 pub use transitions::Transitions;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/hmms.md")]
+struct Manual;
 
 /// Everything that a model's methods need in scope.
 pub mod prelude {

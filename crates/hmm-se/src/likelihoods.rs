@@ -5,11 +5,10 @@ use std::ops::{Deref, Range};
 
 use fearless_simd::{Level, dispatch};
 use markov_core::SymbolId;
-use markov_core::hmm::Observation;
 use markov_core::trellis::{Dense, exp_in_place, zip_lanes};
 
 use crate::Emissions;
-use crate::emissions::Table;
+use crate::emissions::{Table, is_gap};
 
 /// Likelihoods are worked out in blocks of this many, which stay in the cache and bound the memory.
 const BLOCK_CELLS: usize = 1 << 16;
@@ -17,15 +16,17 @@ const BLOCK_CELLS: usize = 1 << 16;
 /// What a worker keeps for a model of this crate.
 #[derive(Debug, Default)]
 pub struct Scratch {
-    pub(crate) block: RefCell<Block>,
+    pub(crate) blocks: Blocks,
     pub(crate) rows: [Vec<f64>; 2],
 }
+
+/// A block of weights and one of scores, since a filter may ask for each in turn at every position.
+pub(crate) type Blocks = [RefCell<Block>; 2];
 
 /// The rows of some consecutive positions.
 #[derive(Debug, Default)]
 pub(crate) struct Block {
     positions: Range<usize>,
-    are_scores: bool,
     cells: Vec<f64>,
     /// What was taken off each row's scores to make its weights.
     shifts: Vec<f64>,
@@ -43,7 +44,7 @@ pub(crate) struct Likelihoods<'a> {
 #[derive(Clone, Copy)]
 enum Source<'a> {
     Table { symbols: &'a [SymbolId], weights: &'a [f64], scores: &'a [f64] },
-    Computed { block: &'a RefCell<Block>, load: &'a dyn Fn(usize, bool) },
+    Computed { blocks: &'a Blocks, load: &'a dyn Fn(usize, bool) },
 }
 
 pub(crate) enum RowRef<'a> {
@@ -70,14 +71,20 @@ impl<'a> Likelihoods<'a> {
         emissions: &E,
         observations: &[E::Observation],
         level: Level,
-        block: &RefCell<Block>,
+        blocks: &Blocks,
         user: impl FnOnce(&Likelihoods) -> T,
     ) -> T {
         let positions = observations.len() / emissions.dimension();
         let categorical = emissions.as_categorical(observations);
         let least = categorical.map_or(0.0, |(emissions, _)| emissions.least);
-        let load = |position, as_scores| {
-            block.borrow_mut().load(emissions, observations, level, position, as_scores);
+        let load = |position, as_scores: bool| {
+            blocks[usize::from(as_scores)].borrow_mut().load(
+                emissions,
+                observations,
+                level,
+                position,
+                as_scores,
+            );
         };
         let source = match categorical
             .and_then(|(emissions, symbols)| Some((emissions.table.as_ref()?, symbols)))
@@ -86,8 +93,8 @@ impl<'a> Likelihoods<'a> {
                 Source::Table { symbols, weights, scores }
             }
             None => {
-                block.borrow_mut().positions = 0..0;
-                Source::Computed { block, load: &load }
+                blocks.iter().for_each(|block| block.borrow_mut().positions = 0..0);
+                Source::Computed { blocks, load: &load }
             }
         };
         user(&Likelihoods { positions, least, source })
@@ -106,13 +113,14 @@ impl<'a> Likelihoods<'a> {
     }
 
     #[inline(always)]
-    fn row(&self, position: usize, stride: usize, as_scores: bool) -> (RowRef<'a>, f64) {
+    pub(crate) fn row(&self, position: usize, stride: usize, as_scores: bool) -> (RowRef<'a>, f64) {
         match self.source {
             Source::Table { symbols, weights, scores } => {
                 let table = if as_scores { scores } else { weights };
                 (RowRef::Plain(&table[Table::row_of(symbols[position]) * stride..][..stride]), 0.0)
             }
-            Source::Computed { block, load } => {
+            Source::Computed { blocks, load } => {
+                let block = &blocks[usize::from(as_scores)];
                 let (row, shift) = Block::row(block, load, position, stride, as_scores);
                 (RowRef::Held(row), shift)
             }
@@ -128,9 +136,7 @@ impl Block {
         stride: usize,
         as_scores: bool,
     ) -> (Ref<'a, [f64]>, f64) {
-        let holds =
-            |block: &Self| block.positions.contains(&position) && block.are_scores == as_scores;
-        if !holds(&block.borrow()) {
+        if !block.borrow().positions.contains(&position) {
             load(position, as_scores);
         }
         let block = block.borrow();
@@ -151,8 +157,7 @@ impl Block {
         let stride = Dense::<f64>::stride(emitters);
         let rows = BLOCK_CELLS.div_ceil(stride);
         let first = position / rows * rows;
-        (self.positions, self.are_scores) =
-            (first..(first + rows).min(all.len() / dimension), as_scores);
+        self.positions = first..(first + rows).min(all.len() / dimension);
         let observations = &all[first * dimension..self.positions.end * dimension];
         self.cells.resize(self.positions.len() * stride, 0.0);
         self.shifts.resize(self.positions.len(), 0.0);
@@ -160,15 +165,15 @@ impl Block {
         for (row, observation) in
             self.cells.chunks_exact_mut(stride).zip(observations.chunks_exact(dimension))
         {
-            if observation[0].is_missing() {
+            if is_gap(observation) {
                 row.fill(0.0);
             }
         }
-        self.finish(level, emitters, stride);
+        self.finish(level, emitters, stride, as_scores);
     }
 
     /// Makes NaN and the padding impossible, and turns scores into weights if those are wanted.
-    fn finish(&mut self, level: Level, emitters: usize, stride: usize) {
+    fn finish(&mut self, level: Level, emitters: usize, stride: usize, as_scores: bool) {
         dispatch!(level, simd => {
             use fearless_simd::prelude::*;
             use fearless_simd::f64x4;
@@ -181,14 +186,14 @@ impl Block {
                     let scores = is_real.select(scores.min(1e300), never);
                     (*part, peak, emitter) = (scores.into(), peak.max(scores), emitter + 4.0);
                 }
-                if !self.are_scores {
+                if !as_scores {
                     *shift = peak.reduce_max();
                     for part in row.as_chunks_mut::<4>().0 {
                         *part = (f64x4::simd_from(simd, *part) - *shift).into();
                     }
                 }
             }
-            if !self.are_scores {
+            if !as_scores {
                 exp_in_place(simd, &mut self.cells);
             }
         });

@@ -99,7 +99,7 @@ impl<E: Emissions, const ON_TRANSITIONS: bool> Hmm for SeparateHmm<E, ON_TRANSIT
             &self.emissions,
             observations,
             job.level(),
-            &scratch.block,
+            &scratch.blocks,
             |likelihoods| run(&self.transitions, likelihoods, job),
         )
     }

@@ -4,7 +4,7 @@ use std::ops::{Add, Mul};
 
 use markov_core::SymbolId;
 use markov_core::hmm::Job;
-use markov_core::trellis::{BATCH, Batch, zip_lanes};
+use markov_core::trellis::{BATCH, Batch, Step, zip_lanes};
 
 use crate::Transitions;
 use crate::emissions::Table;
@@ -62,7 +62,7 @@ impl<K: Steps> Batch for StateBatch<'_, K> {
     fn forward_step(&self, column: usize, previous: &[f64], next: &mut [f64]) {
         match column {
             0 => self.start(next, &self.transitions.start_weights),
-            _ => self.steps.forward(previous, next),
+            _ => self.steps.step(Step::Forward, column, previous, next),
         }
         self.emit(column, next, &self.table.weights, f64::mul);
     }
@@ -70,14 +70,14 @@ impl<K: Steps> Batch for StateBatch<'_, K> {
     #[inline(always)]
     fn backward_step(&self, column: usize, next: &mut [f64], previous: &mut [f64]) {
         self.emit(column, next, &self.table.weights, f64::mul);
-        self.steps.backward(next, previous);
+        self.steps.step(Step::Backward, column, next, previous);
     }
 
     #[inline(always)]
     fn best_step(&self, column: usize, previous: &[f64], next: &mut [f64]) {
         match column {
             0 => self.start(next, &self.transitions.start_scores),
-            _ => self.steps.best(previous, next),
+            _ => self.steps.step(Step::Best, column, previous, next),
         }
         self.emit(column, next, &self.table.scores, f64::add);
     }

@@ -2,7 +2,7 @@
 
 use fearless_simd::dispatch;
 use markov_core::hmm::{Job, Outcome};
-use markov_core::trellis::{Trellis, Underflow};
+use markov_core::trellis::{Step, Trellis, Underflow};
 
 use crate::Transitions;
 use crate::likelihoods::{Likelihoods, add, multiply};
@@ -110,7 +110,7 @@ impl<K: Steps> Trellis for StateTrellis<'_, K> {
     fn best_step(&self, column: usize, previous: &[f64], next: &mut [f64]) -> f64 {
         match column {
             0 => next.copy_from_slice(&self.transitions.start_scores),
-            _ => self.steps.best(previous, next),
+            _ => self.steps.step(Step::Best, column, previous, next),
         }
         add(next, &self.likelihoods.scores(column, next.len()));
         0.0
@@ -125,7 +125,7 @@ impl<K: Steps> Trellis for StateTrellis<'_, K> {
     fn forward_step(&self, column: usize, previous: &[f64], next: &mut [f64]) -> f64 {
         match column {
             0 => next.copy_from_slice(&self.transitions.start_weights),
-            _ => self.steps.forward(previous, next),
+            _ => self.steps.step(Step::Forward, column, previous, next),
         }
         let (emissions, shift) = self.likelihoods.weights(column, next.len());
         multiply(next, &emissions);
@@ -137,7 +137,7 @@ impl<K: Steps> Trellis for StateTrellis<'_, K> {
         // Nothing needs the future of the source.
         if column > 0 {
             multiply(next, &self.likelihoods.weights(column, next.len()).0);
-            self.steps.backward(next, previous);
+            self.steps.step(Step::Backward, column, next, previous);
         }
     }
 

@@ -1,14 +1,13 @@
 //! The choice of kernels for a model's transitions, made once for each sequence.
 
 use fearless_simd::Simd;
-use markov_core::trellis::{Matrix, Narrow};
+use markov_core::trellis::{Matrix, Narrow, Step};
 
-/// The steps of a [`Matrix`]. All but the last take one column, or several end to end.
+/// The steps of a [`Matrix`].
 pub(crate) trait Steps: Copy {
     fn width(self) -> usize;
-    fn forward(self, previous: &[f64], next: &mut [f64]);
-    fn backward(self, next: &[f64], previous: &mut [f64]);
-    fn best(self, previous: &[f64], next: &mut [f64]);
+    /// Takes one column, or those of several sequences end to end.
+    fn step(self, kind: Step, column: usize, input: &[f64], output: &mut [f64]);
     fn best_source(self, previous: &[f64], to: usize) -> usize;
 }
 
@@ -66,18 +65,8 @@ impl<S: Simd> Steps for Wide<'_, S> {
     }
 
     #[inline(always)]
-    fn forward(self, previous: &[f64], next: &mut [f64]) {
-        self.1.forward(self.0, previous, next);
-    }
-
-    #[inline(always)]
-    fn backward(self, next: &[f64], previous: &mut [f64]) {
-        self.1.backward(self.0, next, previous);
-    }
-
-    #[inline(always)]
-    fn best(self, previous: &[f64], next: &mut [f64]) {
-        self.1.best(self.0, previous, next);
+    fn step(self, kind: Step, column: usize, input: &[f64], output: &mut [f64]) {
+        self.1.step(self.0.level(), kind, column, input, output);
     }
 
     #[inline(always)]
@@ -96,23 +85,14 @@ impl<S: Simd, const WIDTH: usize> Steps for Unrolled<'_, S, WIDTH> {
     }
 
     #[inline(always)]
-    fn forward(self, previous: &[f64], next: &mut [f64]) {
-        for (column, next) in next.as_chunks_mut::<WIDTH>().0.iter_mut().enumerate() {
-            self.1.forward(self.0, &previous[column * WIDTH..], next);
-        }
-    }
-
-    #[inline(always)]
-    fn backward(self, next: &[f64], previous: &mut [f64]) {
-        for (column, next) in next.as_chunks::<WIDTH>().0.iter().enumerate() {
-            self.1.backward(self.0, next, &mut previous[column * WIDTH..]);
-        }
-    }
-
-    #[inline(always)]
-    fn best(self, previous: &[f64], next: &mut [f64]) {
-        for (column, next) in next.as_chunks_mut::<WIDTH>().0.iter_mut().enumerate() {
-            self.1.best(self.0, &previous[column * WIDTH..], next);
+    fn step(self, kind: Step, _: usize, input: &[f64], output: &mut [f64]) {
+        for (row, output) in output.as_chunks_mut::<WIDTH>().0.iter_mut().enumerate() {
+            let (Self(simd, matrix), input) = (self, &input[row * WIDTH..]);
+            match kind {
+                Step::Forward => matrix.forward(simd, input, output),
+                Step::Backward => matrix.backward(simd, input, output),
+                Step::Best => matrix.best(simd, input, output),
+            }
         }
     }
 

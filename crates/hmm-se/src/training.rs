@@ -4,7 +4,7 @@ use markov_core::Generator;
 use markov_core::hmm::{FitOptions, Frozen, Job, Outcome, Sequence, Trainable};
 
 use crate::likelihoods::Likelihoods;
-use crate::{Estimable, Scratch, SeparateHmm, state_trellis, transition_trellis};
+use crate::{Estimable, Scratch, SeparateHmm, Shares, state_trellis, transition_trellis};
 
 impl<E: Estimable, const ON_TRANSITIONS: bool> Trainable for SeparateHmm<E, ON_TRANSITIONS> {
     fn count_len(&self) -> usize {
@@ -18,14 +18,18 @@ impl<E: Estimable, const ON_TRANSITIONS: bool> Trainable for SeparateHmm<E, ON_T
         job: &mut Job,
         counts: &mut [f64],
     ) -> Outcome {
-        let (Self { transitions, emissions }, Scratch { block, rows }) = (self, scratch);
+        let (Self { transitions, emissions }, Scratch { blocks, rows }) = (self, scratch);
         let (level, size) = (job.level(), emissions.dimension());
         let (chain, emitted) = counts.split_at_mut(transitions.count_len());
-        Likelihoods::lend(emissions, observations, level, block, |likelihoods| {
+        let mut emit = |observations: &[E::Observation], table: &[f64], stride| {
+            let (emitters, dimension) = (emissions.emitters(), size);
+            emissions
+                .count(Shares { level, observations, dimension, table, stride, emitters }, emitted);
+        };
+        Likelihoods::lend(emissions, observations, level, blocks, |likelihoods| {
             if ON_TRANSITIONS {
                 let mut emit = |position: usize, shares: &[f64]| {
-                    let observation = &observations[position * size..][..size];
-                    emissions.count(level, observation, shares.len(), shares, emitted);
+                    emit(&observations[position * size..][..size], shares, shares.len());
                 };
                 return transition_trellis::count(
                     transitions,
@@ -37,13 +41,7 @@ impl<E: Estimable, const ON_TRANSITIONS: bool> Trainable for SeparateHmm<E, ON_T
                 );
             }
             let total = state_trellis::count(transitions, likelihoods, job, rows, chain)?;
-            emissions.count(
-                level,
-                observations,
-                transitions.matrix.width(),
-                job.posteriors(),
-                emitted,
-            );
+            emit(observations, job.posteriors(), transitions.matrix.width());
             Ok(total)
         })
     }

@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::dispatch;
 use markov_core::handwritten::{Row, Symbols};
-use markov_core::hmm::{END, FitOptions, HmmError, Observation, Sequence, check_symbols};
+use markov_core::hmm::{END, FitOptions, HmmError, Sequence, check_symbols};
 use markov_core::model_file::Array;
 use markov_core::trellis::Dense;
 use markov_core::{Distribution, Generator, SymbolId};
 use nalgebra::DMatrix;
 use rand::Rng;
 
-use super::{Emissions, Estimable, Sampled, any_equal};
+use super::{Emissions, Estimable, Sampled, Shares, any_equal};
 use crate::ModelError;
 use crate::error::{checked_row, freedom, sparse_row};
 
@@ -207,22 +207,16 @@ impl Estimable for Categorical {
         self.table.as_ref().map_or(self.columns.len(), |table| table.weights.len())
     }
 
-    fn count(
-        &self,
-        level: Level,
-        symbols: &[SymbolId],
-        stride: usize,
-        shares: &[f64],
-        counts: &mut [f64],
-    ) {
-        let rows = symbols.iter().zip(shares.chunks_exact(stride));
+    fn count(&self, shares: Shares<SymbolId>, counts: &mut [f64]) {
         if self.table.is_some() {
+            let Shares { level, observations, table, stride, .. } = shares;
+            let rows = observations.iter().zip(table.chunks_exact(stride));
             return dispatch!(level, _ => for (&symbol, shares) in rows {
                 let counts = &mut counts[Table::row_of(symbol) * stride..][..stride];
                 crate::likelihoods::add(counts, shares);
             });
         }
-        for (&symbol, shares) in rows.filter(|(symbol, _)| !symbol.is_missing()) {
+        for (symbol, shares) in shares.iter().map(|(symbols, shares)| (symbols[0], shares)) {
             let counts = counts[self.starts[symbol.index()]..].iter_mut();
             counts
                 .zip(self.column(symbol))

@@ -4,14 +4,14 @@
 //! the digits of a small variance.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, f64x4, f64x8};
+use fearless_simd::{dispatch, f64x4, f64x8};
 use markov_core::hmm::{FitOptions, Sequence};
 use markov_core::trellis::Dense;
 use markov_core::{Distribution, Generator};
 use nalgebra::{DMatrix, DVector};
 
 use super::gaussian::Normal;
-use super::{Emissions, Estimable, Gaussian, any_equal};
+use super::{Emissions, Estimable, Gaussian, Shares, any_equal};
 
 /// Restarts choose their means among about this many points.
 const CANDIDATES: usize = 4096;
@@ -55,12 +55,13 @@ impl Gaussian {
         }
     }
 
-    /// An emitter that has shrunk onto one point, or onto a line in a plane, would have an endless
-    /// likelihood. It keeps its covariance and moves its mean alone, which is still an improvement.
+    /// Where the counts give no sound covariance, the mean moves alone, which is still a gain.
     fn estimate(&self, old: &Normal, mut counts: impl Iterator<Item = f64>) -> Option<Normal> {
         let total = counts.next().filter(|total| total.is_normal())?;
         let (mut offset, mut spread) = (DVector::zeros(self.dimension), old.spread.clone());
+        // A standard deviation below this may be rounding and nothing else.
         let mut noise = old.mean.map(|mean| 1e-13 * mean.abs());
+        noise.iter_mut().zip(old.pivots()).for_each(|(noise, pivot)| *noise += 1e-10 * pivot);
         for (row, column) in self.pairs() {
             if self.is_diagonal() || column == 0 {
                 offset[row] = counts.next()? / total;
@@ -73,16 +74,35 @@ impl Gaussian {
                 (spread[(row, column)], spread[(column, row)]) = (covariance, covariance);
             }
             if row == column {
-                noise[row] += 1e-7 * moment.sqrt();
+                noise[row] += 1e-6 * moment.sqrt();
             }
         }
         let mean = &old.mean - offset;
         let is_sound = |new: &Normal| {
-            let mut pivots = new.pivots().zip(old.pivots()).zip(&noise);
-            total > 1.5 && pivots.all(|((new, old), &noise)| new > noise + 1e-10 * old)
+            total > 1.5 && new.pivots().zip(&noise).all(|(pivot, &noise)| pivot > noise)
         };
+        old.prop_up(&mut spread, &noise);
         let new = Normal::new(mean.clone(), spread).filter(is_sound);
         new.or_else(|| Normal::new(mean, old.spread.clone()))
+    }
+}
+
+impl Normal {
+    /// A coordinate that is constant, or is fixed by those before it, would make the likelihood
+    /// endless. In `spread` it gets back the variance that it has here, given those before it.
+    /// The likelihood is a product over the coordinates, so the others still reach their best.
+    fn prop_up(&self, spread: &mut DMatrix<f64>, noise: &DVector<f64>) {
+        let mut unexplained = spread.clone();
+        for (axis, pivot) in self.pivots().enumerate() {
+            let cell = (axis, axis.min(spread.ncols() - 1));
+            let variance = unexplained[cell];
+            if variance <= noise[axis].powi(2) {
+                spread[cell] += pivot.powi(2) - variance;
+            } else if spread.ncols() > 1 {
+                let column = unexplained.column(axis).clone_owned();
+                unexplained.ger(-variance.recip(), &column, &column, 1.0);
+            }
+        }
     }
 }
 
@@ -104,14 +124,8 @@ impl Estimable for Gaussian {
         (1 + self.free_parameters() / self.emitters()) * Dense::<f64>::stride(self.emitters())
     }
 
-    fn count(
-        &self,
-        level: Level,
-        points: &[f64],
-        stride: usize,
-        shares: &[f64],
-        counts: &mut [f64],
-    ) {
+    fn count(&self, shares: Shares<f64>, counts: &mut [f64]) {
+        let Shares { level, observations: points, table: shares, stride, .. } = shares;
         dispatch!(level, simd => match stride {
             4 => self.add_moments::<_, f64x4<_>>(simd, points, 4, shares, counts),
             _ => self.add_moments::<_, f64x8<_>>(simd, points, stride, shares, counts),
@@ -152,10 +166,11 @@ impl Estimable for Gaussian {
         let variances = gaps.iter().fold(DVector::zeros(self.dimension), |sum, gap| sum + gap)
             / gaps.len() as f64;
         let normals = self.normals.iter().zip(means).map(|(old, mean)| {
-            let spread = match self.is_diagonal() {
+            let mut spread = match self.is_diagonal() {
                 true => DMatrix::from_column_slice(self.dimension, 1, variances.as_slice()),
                 false => DMatrix::from_diagonal(&variances),
             };
+            old.prop_up(&mut spread, &DVector::zeros(self.dimension));
             Normal::new(mean.clone(), spread).unwrap_or_else(|| Normal { mean, ..old.clone() })
         });
         Self::assemble(normals.collect())

@@ -1,16 +1,18 @@
 //! Families of emissions.
 
 mod categorical;
+mod estimable;
 mod gaussian;
 mod gaussian_fit;
 mod precomputed;
 
 pub use categorical::Categorical;
 pub(crate) use categorical::Table;
+pub use estimable::{Estimable, Shares};
 use fearless_simd::Level;
 pub use gaussian::Gaussian;
-use markov_core::hmm::{FitOptions, HmmError, Observation, Sequence};
-use markov_core::{Generator, SymbolId};
+use markov_core::SymbolId;
+use markov_core::hmm::{HmmError, Observation};
 pub use precomputed::Precomputed;
 use rand::Rng;
 
@@ -51,8 +53,8 @@ pub trait Emissions: Sync {
     /// The number of emitters.
     fn emitters(&self) -> usize;
 
-    /// Writes each emitter's log-likelihood of one observation, which is not missing. Minus
-    /// infinity means impossible, and NaN is taken to mean the same.
+    /// Writes each emitter's log-likelihood of one observation. That is never wholly missing,
+    /// though some items of a vector may be. Minus infinity means impossible, and so does NaN.
     fn log_likelihoods(&self, observation: &[Self::Observation], out: &mut [f64]);
 
     /// How many items of a sequence make one observation.
@@ -77,13 +79,14 @@ pub trait Emissions: Sync {
     ) {
         for (observation, row) in observations.chunks(self.dimension()).zip(out.chunks_mut(stride))
         {
-            if !observation[0].is_missing() {
+            if !is_gap(observation) {
                 self.log_likelihoods(observation, &mut row[..self.emitters()]);
             }
         }
     }
 
     /// A family that is [`Categorical`] underneath says so, and its tables are then used as they are.
+    #[doc(hidden)]
     fn as_categorical<'a>(
         &'a self,
         _observations: &'a [Self::Observation],
@@ -95,7 +98,7 @@ pub trait Emissions: Sync {
 /// Emissions that can be drawn at random, which makes a model
 /// [`Generative`](markov_core::hmm::Generative).
 pub trait Sampled: Emissions {
-    /// Appends one observation from `emitter`.
+    /// Appends one observation from `emitter`. [`Rng`] is that of the re-exported [`rand`].
     fn draw(&self, emitter: usize, rng: &mut impl Rng, emitted: &mut Vec<Self::Observation>);
 
     /// The observation that ends a sequence, if there is one.
@@ -104,35 +107,10 @@ pub trait Sampled: Emissions {
     }
 }
 
-/// Emissions that can be estimated, which makes a model [`Trainable`](markov_core::hmm::Trainable).
-pub trait Estimable: Emissions + Clone + Send {
-    /// How many numbers the sufficient statistics take. They add up over observations.
-    fn count_len(&self) -> usize;
-
-    /// Adds observations to `counts`, skipping any that are missing. For each, `shares` has a row
-    /// of `stride` numbers: the probability that each emitter emitted it, then zeros.
-    fn count(
-        &self,
-        level: Level,
-        observations: &[Self::Observation],
-        stride: usize,
-        shares: &[f64],
-        counts: &mut [f64],
-    );
-
-    /// The emissions that make `counts` likeliest.
-    #[must_use]
-    fn reestimate(&self, counts: &[f64], options: &FitOptions) -> Self;
-
-    /// Random emissions of the same structure, from which to restart on `data`.
-    #[must_use]
-    fn randomized(&self, data: &[Sequence<Self::Observation>], rng: &mut Generator) -> Self;
-
-    /// Whether two emitters are alike.
-    fn has_twins(&self) -> bool;
-
-    /// The number of parameters that estimation is free to choose.
-    fn free_parameters(&self) -> usize;
+/// Whether a whole observation is missing.
+#[inline]
+pub(crate) fn is_gap(observation: &[impl Observation]) -> bool {
+    observation.iter().all(|item| item.is_missing())
 }
 
 /// [`Emissions::check`] for vectors, each wholly missing or with every number `allowed`.
@@ -145,7 +123,7 @@ fn check_numbers(
         return Ok(());
     }
     let present = numbers.chunks(dimension).enumerate();
-    let mut present = present.filter(|(_, vector)| !vector.iter().all(|number| number.is_nan()));
+    let mut present = present.filter(|(_, vector)| !is_gap(vector));
     present.try_for_each(|(position, vector)| {
         match vector.iter().find(|&&number| !allowed(number)) {
             Some(number) => {

@@ -103,7 +103,7 @@ fn random_symbols(length: usize, seed: u64) -> Vec<SymbolId> {
 }
 
 /// States, the share of possible transitions, and the longest sequence: every kind of kernel.
-const SHAPES: [(usize, f64, usize); 9] = [
+const SHAPES: [(usize, f64, usize); 10] = [
     (1, 1.0, 3),
     (3, 1.0, 5),
     (4, 0.4, 5),
@@ -112,6 +112,7 @@ const SHAPES: [(usize, f64, usize); 9] = [
     (13, 1.0, 3),
     (17, 0.5, 3),
     (45, 1.0, 2),
+    (77, 1.0, 2),
     (40, 0.01, 5),
 ];
 
@@ -128,9 +129,12 @@ fn emitting_states_equal_enumeration() {
 
 #[test]
 fn emitting_transitions_equal_enumeration() {
-    for seed in 0..30 {
-        let model = transition_model(1 + seed as usize % 5, 0.5, seed);
-        let (chain, symbols) = (model.transitions(), random_symbols(seed as usize % 4, seed));
+    let small = (0..30).map(|seed| (1 + seed % 5, 0.5, seed % 4));
+    for (seed, (states, share, length)) in
+        (0..).zip(small.chain([(3, 1.0, 3), (8, 1.0, 2), (19, 1.0, 2)]))
+    {
+        let model = transition_model(states, share, seed);
+        let (chain, symbols) = (model.transitions(), random_symbols(length, seed));
         let paths = all_paths(chain, symbols.len() + 1, |at, from, to| {
             let arc = chain.arcs().position(|arc| (Some(arc.0), arc.1) == (from, to));
             arc.map_or(1.0, |arc| emission(model.emissions().row(arc), symbols[at - 1]))

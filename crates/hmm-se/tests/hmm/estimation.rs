@@ -115,6 +115,27 @@ fn gaussians_are_recovered_from_a_blank_start() {
 }
 
 #[test]
+fn a_constant_coordinate_does_not_stop_the_others_from_being_learned() {
+    // The second coordinate is constant, and the fourth is twice the first.
+    let points = [
+        [-3.0, 7.0, 1.0, -6.0],
+        [3.0, 7.0, 1.0, 6.0],
+        [-3.0, 7.0, 5.0, -6.0],
+        [3.0, 7.0, 5.0, 6.0],
+    ];
+    let means = DMatrix::zeros(1, 4);
+    for (emissions, expected) in [
+        (Gaussian::diagonal(&means, &DMatrix::repeat(1, 4, 1.0)), [9.0, 1.0, 4.0, 36.0]),
+        (Gaussian::full(&means, &[DMatrix::identity(4, 4)]), [9.0, 1.0, 4.0, 37.0]),
+    ] {
+        let model = GaussianHmm::new(Transitions::uniform(names(1)).unwrap(), emissions.unwrap());
+        let fit = model.unwrap().fit([points.as_flattened()], &FitOptions::default()).unwrap();
+        assert!(fit.converged);
+        fit.model.emissions().variances(0).iter().zip(expected).for_each(|(&a, b)| close(a, b));
+    }
+}
+
+#[test]
 fn a_large_alphabet_is_counted_without_a_table() {
     let (states, each) = (64_u32, 300_u32);
     let row = |state: u32| {

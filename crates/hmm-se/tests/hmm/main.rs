@@ -2,6 +2,7 @@
 
 mod enumeration;
 mod estimation;
+mod families;
 mod files;
 mod known;
 mod support;

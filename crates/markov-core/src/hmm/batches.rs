@@ -13,8 +13,8 @@ use crate::trellis::BATCH;
 const MAX_STORED_CELLS: usize = 1 << 18;
 
 impl<M: Hmm> Worker<'_, M> {
-    /// Shows `visit` the [`score`](Self::score) of each sequence, in order. A dense model takes
-    /// several at once, which is up to three times faster.
+    /// Shows `visit` the [`score`](Self::score) of each sequence, in order. A model may take
+    /// several at once, which is faster.
     pub fn score_each<'a>(
         &mut self,
         sequences: impl IntoIterator<Item: Into<Sequence<'a, M::Observation>>>,

@@ -3,9 +3,9 @@
 use super::HmmError;
 use crate::{StateId, SymbolId};
 
-/// What sequences are made of: a symbol, or one coordinate of a vector.
+/// What sequences are made of: a symbol, a count, or one coordinate of a vector.
 pub trait Observation: Copy + PartialEq + Send + Sync {
-    /// Stands where something was emitted but is not known.
+    /// Stands where something was emitted but is not known: NaN, or an integer type's `MAX`.
     const MISSING: Self;
 
     /// Whether this is [`MISSING`](Self::MISSING), or a NaN.
@@ -16,17 +16,18 @@ pub trait Observation: Copy + PartialEq + Send + Sync {
     }
 }
 
-impl Observation for SymbolId {
-    const MISSING: Self = Self(u32::MAX);
+macro_rules! observation {
+    ($missing:expr => $($type:ty),+) => {
+        $(impl Observation for $type {
+            const MISSING: Self = $missing;
+        })+
+    };
 }
 
-impl Observation for f64 {
-    const MISSING: Self = Self::NAN;
-}
-
-impl Observation for f32 {
-    const MISSING: Self = Self::NAN;
-}
+observation!(Self(u32::MAX) => SymbolId);
+observation!(Self::NAN => f32, f64);
+// Narrower integers have no value to spare.
+observation!(Self::MAX => u32, u64, usize, i32, i64);
 
 /// Observations, and any states that are known. A slice, array or `Vec` converts into one.
 #[derive(Clone, Copy, Debug)]

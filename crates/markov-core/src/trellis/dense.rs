@@ -7,6 +7,10 @@ use super::Real;
 use super::kernels::{self, Max, Semiring, Sum};
 use crate::model_file::Array;
 
+/// A matrix of more bytes than this outgrows the first-level cache, and is read in bands of rows.
+const CACHED_BYTES: usize = 44 << 10;
+const BAND_ROWS: usize = 32;
+
 /// A square matrix of weights or scores, with each row padded to whole vectors.
 ///
 /// Columns given to its methods are [`stride`](Self::stride) long, and must not hold infinite
@@ -76,13 +80,35 @@ impl<'a, F: Real> DenseView<'a, F> {
     /// Sets `next[to]` to the sum of `previous[from] * self[from][to]`.
     #[inline(always)]
     pub fn sum_product<S: Simd>(self, simd: S, previous: &[F], next: &mut [F]) {
-        kernels::row_product::<S, F, Sum>(simd, self.used(previous, next), self.cells, next);
+        self.product::<S, Sum>(simd, false, previous, next);
     }
 
     /// Sets `next[to]` to the highest `previous[from] + self[from][to]`.
     #[inline(always)]
     pub fn max_sum<S: Simd>(self, simd: S, previous: &[F], next: &mut [F]) {
-        kernels::row_product::<S, F, Max>(simd, self.used(previous, next), self.cells, next);
+        self.product::<S, Max>(simd, false, previous, next);
+    }
+
+    /// A step that goes `upwards` after one that went down begins with the rows still in the cache.
+    #[inline(always)]
+    pub(super) fn product<S: Simd, R: Semiring>(
+        self,
+        simd: S,
+        upwards: bool,
+        previous: &[F],
+        next: &mut [F],
+    ) {
+        let previous = self.used(previous, next);
+        let (rows, bands) = match previous.len() * size_of_val(next) {
+            ..=CACHED_BYTES => (previous.len(), 1),
+            _ => (BAND_ROWS, previous.len().div_ceil(BAND_ROWS)),
+        };
+        for band in 0..bands {
+            let first = rows * if upwards { bands - 1 - band } else { band };
+            let factors = &previous[first..previous.len().min(first + rows)];
+            let cells = &self.cells[first * next.len()..];
+            kernels::row_product::<S, F, R>(simd, factors, cells, next, band > 0);
+        }
     }
 
     /// [`sum_product`](Self::sum_product) for many columns that lie end to end, which is faster

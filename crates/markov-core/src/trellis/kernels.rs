@@ -72,26 +72,27 @@ fn load<S: Simd, V: SimdFloat<S>>(simd: S, numbers: &[V::Element], vector: usize
     V::from_slice(simd, &numbers[vector * V::LEN..][..V::LEN])
 }
 
-/// `out = row × matrix`, where `row` is a multiple of 4 long.
+/// `out = row × matrix`, or if `onto`, `out += row × matrix`; `row` is a multiple of 4 long.
 #[inline(always)]
 pub(super) fn row_product<S: Simd, F: Real, R: Semiring>(
     simd: S,
     row: &[F],
     matrix: &[F],
     out: &mut [F],
+    onto: bool,
 ) {
     let (lanes, mut at) = (F::Native::<S>::LEN, 0);
     if out.len() < lanes {
-        row_block::<S, F::Half<S>, R, 1, 4>(simd, row, matrix, out, 0);
+        row_block::<S, F::Half<S>, R, 1, 4>(simd, row, matrix, out, 0, onto);
         return;
     }
     while at < out.len() {
         at += match (out.len() - at) / lanes {
-            1 => row_block::<S, F::Native<S>, R, 1, 4>(simd, row, matrix, out, at),
-            2 => row_block::<S, F::Native<S>, R, 2, 4>(simd, row, matrix, out, at),
-            3 | 5 | 6 => row_block::<S, F::Native<S>, R, 3, 4>(simd, row, matrix, out, at),
-            4 | 7 | 9 => row_block::<S, F::Native<S>, R, 4, 2>(simd, row, matrix, out, at),
-            _ => row_block::<S, F::Native<S>, R, 8, 1>(simd, row, matrix, out, at),
+            1 => row_block::<S, F::Native<S>, R, 1, 4>(simd, row, matrix, out, at, onto),
+            2 => row_block::<S, F::Native<S>, R, 2, 4>(simd, row, matrix, out, at, onto),
+            3 | 5 | 6 => row_block::<S, F::Native<S>, R, 3, 4>(simd, row, matrix, out, at, onto),
+            4 | 7 | 9 => row_block::<S, F::Native<S>, R, 4, 2>(simd, row, matrix, out, at, onto),
+            _ => row_block::<S, F::Native<S>, R, 8, 1>(simd, row, matrix, out, at, onto),
         };
     }
 }
@@ -111,6 +112,7 @@ pub(super) fn row_block<
     matrix: &[V::Element],
     out: &mut [V::Element],
     at: usize,
+    onto: bool,
 ) -> usize {
     let (stride, width) = (out.len(), WIDE * V::LEN);
     let mut parts = [[V::splat(simd, row[0]); WIDE]; WAYS];
@@ -138,7 +140,8 @@ pub(super) fn row_block<
                 parts[way][vector] = R::across(parts[way][vector], parts[way + half][vector]);
             }
         }
-        parts[0][vector].store_slice(&mut out[at + vector * V::LEN..][..V::LEN]);
+        let (total, out) = (parts[0][vector], &mut out[at + vector * V::LEN..][..V::LEN]);
+        if onto { R::across(total, load(simd, out, 0)) } else { total }.store_slice(out);
     }
     width
 }

@@ -2,7 +2,7 @@
 
 use fearless_simd::{Level, Simd, dispatch};
 
-use super::kernels::Max;
+use super::kernels::{Max, Sum};
 use super::{Dense, DenseView, Narrow, add_outer_products, best_sum, zip_lanes};
 
 /// A matrix is also kept dense if one cell in this many has an arc: a vector loop over all cells
@@ -37,10 +37,18 @@ pub struct Matrix {
     dense: Option<Box<[Dense<f64>; 4]>>,
 }
 
-/// The products that the steps need, which index the dense forms.
-const FORWARD: usize = 0;
-const BACKWARD: usize = 1;
-const BEST: usize = 2;
+/// A product of a [`Matrix`] and a column.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Step {
+    /// That of [`Matrix::forward`].
+    Forward,
+    /// That of [`Matrix::backward`].
+    Backward,
+    /// That of [`Matrix::best`].
+    Best,
+}
+
+/// The dense forms are one for each [`Step`], and then this one for the trace back.
 const SOURCE: usize = 3;
 
 impl Matrix {
@@ -80,6 +88,12 @@ impl Matrix {
         self.dense.is_some()
     }
 
+    /// The dense form that a step uses, if there is one.
+    #[inline(always)]
+    pub fn dense(&self, kind: Step) -> Option<DenseView<'_, f64>> {
+        Some(self.dense.as_ref()?[kind as usize].view())
+    }
+
     /// The arcs, by source and then by target.
     #[inline(always)]
     pub fn arcs(&self) -> &[Entry] {
@@ -104,19 +118,19 @@ impl Matrix {
     /// that lie end to end.
     #[inline]
     pub fn forward(&self, simd: impl Simd, previous: &[f64], next: &mut [f64]) {
-        self.step(simd.level(), FORWARD, previous, next);
+        self.step(simd.level(), Step::Forward, 0, previous, next);
     }
 
     /// Sets `previous[from]` to the sum of `weight * next[to]`, likewise.
     #[inline]
     pub fn backward(&self, simd: impl Simd, next: &[f64], previous: &mut [f64]) {
-        self.step(simd.level(), BACKWARD, next, previous);
+        self.step(simd.level(), Step::Backward, 0, next, previous);
     }
 
     /// Sets `next[to]` to the best `previous[from] + score`, likewise.
     #[inline]
     pub fn best(&self, simd: impl Simd, previous: &[f64], next: &mut [f64]) {
-        self.step(simd.level(), BEST, previous, next);
+        self.step(simd.level(), Step::Best, 0, previous, next);
     }
 
     /// The lowest `from` that gives `to` its best score.
@@ -144,9 +158,9 @@ impl Matrix {
         let dense = self.dense.as_ref().filter(|_| self.width() == WIDTH)?;
         let cells = |kind: usize| dense[kind].view().cells().as_chunks().0.first_chunk();
         Some(Narrow {
-            forward: cells(FORWARD)?,
-            backward: cells(BACKWARD)?,
-            best: cells(BEST)?,
+            forward: cells(Step::Forward as usize)?,
+            backward: cells(Step::Backward as usize)?,
+            best: cells(Step::Best as usize)?,
             source: cells(SOURCE)?,
         })
     }
@@ -185,28 +199,32 @@ impl Matrix {
         })
     }
 
-    fn step(&self, level: Level, kind: usize, input: &[f64], output: &mut [f64]) {
-        let (Some(dense), width) = (&self.dense, self.width()) else {
+    /// Takes a step at `column`. A form that uses one matrix for all columns gains by telling
+    /// them apart: a large matrix is then read in alternate directions, and partly from the cache.
+    pub fn step(&self, level: Level, kind: Step, column: usize, input: &[f64], output: &mut [f64]) {
+        let (Some(matrix), width) = (self.dense(kind), self.width()) else {
             let columns = input.chunks(self.width()).zip(output.chunks_mut(self.width()));
             return columns.for_each(|(input, output)| self.sparse_step(kind, input, output));
         };
-        let matrix = dense[kind].view();
-        if kind == BEST && self.has_few(level, input, f64::NEG_INFINITY) {
+        let upwards = column % 2 == 1;
+        if kind == Step::Best && self.has_few(level, input, f64::NEG_INFINITY) {
             return dispatch!(level, _ => few_rows(matrix, input, output, f64::NEG_INFINITY, |best, factor, score| {
                 if factor + score > best { factor + score } else { best }
             }));
-        } else if kind != BEST && self.has_few(level, input, 0.0) {
+        } else if kind != Step::Best && self.has_few(level, input, 0.0) {
             return dispatch!(level, _ => few_rows(matrix, input, output, 0.0, |sum, factor, weight| sum + factor * weight));
         }
         match kind {
-            BEST if output.len() > width => {
+            Step::Best if output.len() > width => {
                 dispatch!(level, simd => matrix.products::<_, Max>(simd, input, output));
             }
-            BEST => dispatch!(level, simd => matrix.max_sum(simd, input, output)),
+            Step::Best => {
+                dispatch!(level, simd => matrix.product::<_, Max>(simd, upwards, input, output))
+            }
             _ if output.len() > width => {
                 dispatch!(level, simd => matrix.sum_products(simd, input, output));
             }
-            _ => dispatch!(level, simd => matrix.sum_product(simd, input, output)),
+            _ => dispatch!(level, simd => matrix.product::<_, Sum>(simd, upwards, input, output)),
         }
     }
 
@@ -222,16 +240,16 @@ impl Matrix {
     }
 
     /// Each loop takes the arcs in the order that spreads its writes, so they need not wait.
-    fn sparse_step(&self, kind: usize, input: &[f64], output: &mut [f64]) {
-        output.fill(if kind == BEST { f64::NEG_INFINITY } else { 0.0 });
+    fn sparse_step(&self, kind: Step, input: &[f64], output: &mut [f64]) {
+        output.fill(if kind == Step::Best { f64::NEG_INFINITY } else { 0.0 });
         match kind {
-            FORWARD => self.by_source.iter().for_each(|arc| {
+            Step::Forward => self.by_source.iter().for_each(|arc| {
                 output[arc.to as usize] += input[arc.from as usize] * arc.weight;
             }),
-            BACKWARD => self.by_target.iter().for_each(|arc| {
+            Step::Backward => self.by_target.iter().for_each(|arc| {
                 output[arc.from as usize] += input[arc.to as usize] * arc.weight;
             }),
-            _ => self.by_source.iter().for_each(|arc| {
+            Step::Best => self.by_source.iter().for_each(|arc| {
                 let (best, score) =
                     (&mut output[arc.to as usize], input[arc.from as usize] + arc.score);
                 *best = if score > *best { score } else { *best };

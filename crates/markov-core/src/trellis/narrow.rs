@@ -61,13 +61,13 @@ impl<const WIDTH: usize> Narrow<'_, WIDTH> {
     ) {
         let (row, matrix, out) = (&row[..WIDTH], matrix.as_flattened(), &mut out[..WIDTH]);
         if const { WIDTH == 4 } {
-            kernels::row_block::<S, f64x4<S>, R, 1, 4>(simd, row, matrix, out, 0);
+            kernels::row_block::<S, f64x4<S>, R, 1, 4>(simd, row, matrix, out, 0, false);
         } else if const { WIDTH == 8 } {
-            kernels::row_block::<S, f64x8<S>, R, 1, 4>(simd, row, matrix, out, 0);
+            kernels::row_block::<S, f64x8<S>, R, 1, 4>(simd, row, matrix, out, 0, false);
         } else if const { S::f64s::LEN == 8 } {
-            kernels::row_block::<S, f64x8<S>, R, 2, 4>(simd, row, matrix, out, 0);
+            kernels::row_block::<S, f64x8<S>, R, 2, 4>(simd, row, matrix, out, 0, false);
         } else {
-            kernels::row_block::<S, f64x8<S>, R, 2, 2>(simd, row, matrix, out, 0);
+            kernels::row_block::<S, f64x8<S>, R, 2, 2>(simd, row, matrix, out, 0, false);
         }
     }
 }
