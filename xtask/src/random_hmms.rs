@@ -35,6 +35,20 @@ pub(crate) fn sparse(states: usize, degree: usize) -> Result<CategoricalHmm> {
     with_symbols(Transitions::from_rows(names(states), row(0, states), rows)?, 32)
 }
 
+/// The same emissions on a chain that starts in its first state, and stays or moves on by one or two.
+pub(crate) fn left_to_right<E: Emissions + Clone>(model: &StateHmm<E>) -> Result<StateHmm<E>> {
+    let states = model.states().len();
+    let mut chain = DMatrix::zeros(states, states);
+    for from in 0..states {
+        for (step, prob) in [0.85, 0.1, 0.05].into_iter().enumerate() {
+            chain[(from, (from + step).min(states - 1))] += prob;
+        }
+    }
+    let start: Vec<_> = (0..states).map(|state| f64::from(state == 0)).collect();
+    let chain = Transitions::from_matrix(names(states), &start, &chain)?;
+    Ok(StateHmm::new(chain, model.emissions().clone())?)
+}
+
 /// A dense model whose transitions emit.
 pub(crate) fn on_transitions(states: usize, symbols: usize) -> Result<TransitionHmm> {
     let emissions = Categorical::uniform(names(symbols), states * states)?;

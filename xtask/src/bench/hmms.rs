@@ -4,7 +4,7 @@ use std::hint::black_box;
 
 use anyhow::{Context, Result, ensure};
 use hmm_se::prelude::*;
-use hmm_se::{CategoricalHmm, Estimable, FitOptions, StateHmm, SymbolId, generator};
+use hmm_se::{CategoricalHmm, Estimable, FitOptions, Sampled, StateHmm, SymbolId, generator};
 use rand::RngExt;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -17,14 +17,14 @@ use crate::workspace::{self, markdown_table};
 
 const OPERATIONS: [&str; 4] = ["forward", "Viterbi", "posteriors", "Baum-Welch"];
 const SYMBOLS: usize = 32;
+const LONG: usize = 100_000;
 const SHORT: usize = 20;
 
 pub(super) fn run(bench: &Bench) -> Result<()> {
     let mut ratios = Vec::new();
-    // The peers would take three minutes over 100,000 symbols at 256 states.
-    for (states, total) in [(4, 100_000), (16, 100_000), (64, 100_000), (256, 20_000)] {
+    for states in [4, 16, 64, 256] {
         let (model, name) = (random_hmms::categorical(states, SYMBOLS)?, format!("dense {states}"));
-        ratios.extend(beside_peers(bench, &name, &model, &symbols(total), &[total, SHORT])?);
+        ratios.extend(beside_peers(bench, &name, &model, &symbols(LONG), &[LONG, SHORT])?);
     }
     if !ratios.is_empty() {
         let mean = (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
@@ -36,13 +36,18 @@ pub(super) fn run(bench: &Bench) -> Result<()> {
         );
         bench.publish("hmms", "summary", &summary)?;
     }
-    for (name, spacing, full) in
-        [("diagonal", 1.0, false), ("full", 1.0, true), ("far apart", 60.0, false)]
-    {
-        let model = random_hmms::gaussian(12, 6, spacing, full)?;
-        let points = model.sample(30_000, &mut generator(0)).observations;
-        beside_peers(bench, &format!("Gaussian 12, {name}"), &model, &points, &[300])?;
+    let gaussian = |spacing, full| random_hmms::gaussian(12, 6, spacing, full);
+    for (name, model, length) in [
+        ("diagonal", gaussian(1.0, false)?, 300),
+        ("full", gaussian(1.0, true)?, 300),
+        ("far apart", gaussian(60.0, false)?, 300),
+        ("short", gaussian(1.0, false)?, SHORT),
+        ("left to right", random_hmms::left_to_right(&gaussian(3.0, false)?)?, 100),
+    ] {
+        sampled_beside_peers(bench, &format!("Gaussian 12, {name}"), &model, length)?;
     }
+    let banded = random_hmms::left_to_right(&random_hmms::categorical(30, SYMBOLS)?)?;
+    sampled_beside_peers(bench, "left to right 30", &banded, SHORT)?;
     if bench.wants("arcs") {
         bench.publish("hmms", "arcs", &time_per_arc(bench)?)?;
     }
@@ -104,6 +109,18 @@ fn time<M: Trainable>(
     Ok(measure.seconds)
 }
 
+/// The same as [`beside_peers`], on the model's own output.
+fn sampled_beside_peers<E: Described + Sampled + Estimable<Observation: Serialize>>(
+    bench: &Bench,
+    name: &str,
+    model: &StateHmm<E>,
+    length: usize,
+) -> Result<()> {
+    let rng = &mut generator(0);
+    let data = (0..30_000 / length).flat_map(|_| model.sample(length, rng).observations);
+    beside_peers(bench, name, model, &data.collect::<Vec<_>>(), &[length]).map(drop)
+}
+
 /// Gives the ratio to the faster peer for each length and operation.
 fn beside_peers<E: Described + Estimable<Observation: Serialize>>(
     bench: &Bench,
@@ -113,17 +130,22 @@ fn beside_peers<E: Described + Estimable<Observation: Serialize>>(
     lengths: &[usize],
 ) -> Result<Vec<f64>> {
     let (mut peers, mut ratios) = (Vec::new(), Vec::new());
-    let script = bench.wants(name).then(|| bench.peer_script("hmms.py", &["hmmlearn", "dynamax"]));
+    let feature = |operation| format!("{name}, {operation}");
+    let wanted: Vec<_> =
+        OPERATIONS.into_iter().filter(|&each| bench.wants(&feature(each))).collect();
+    let script =
+        (!wanted.is_empty()).then(|| bench.peer_script("hmms.py", &["hmmlearn", "dynamax"]));
     if let Some(mut script) = script.flatten() {
         let (mut problem, file) = (describe(model), bench.scratch("problem.json"));
         (problem["observations"], problem["lengths"]) = (json!(data), json!(lengths));
+        problem["operations"] = json!(wanted);
         std::fs::write(&file, problem.to_string())?;
         peers = workspace::json_lines(script.arg(file))?;
     }
     for &length in lengths {
         let count = data.len() / model.dimension() / length;
         for operation in OPERATIONS {
-            let feature = format!("{name}, {operation}");
+            let feature = feature(operation);
             let Some(case) = bench.case(&feature, Size::Usual, format!("{count} × {length}"))
             else {
                 continue;

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use super::job::Task;
 use super::model::silent_columns;
+use super::results::Table;
 use super::worker::columns;
 use super::{BestPath, Hmm, HmmError, Job, Sequence, StatePosteriors, Worker};
 use crate::LogProb;
@@ -69,7 +70,7 @@ impl<M: Hmm> Worker<'_, M> {
                 };
                 let (table, stride) =
                     worker.room.tools.batch.posteriors(place, length(model, sequence));
-                visit(Ok(StatePosteriors { log_prob, table: table.into(), stride, states }));
+                visit(Ok(StatePosteriors { log_prob, table: Table::Lent(table), stride, states }));
             },
         );
     }

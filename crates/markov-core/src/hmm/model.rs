@@ -107,7 +107,7 @@ pub trait Hmm: Sized + Sync {
     where
         Self::Observation: 'a,
     {
-        self.worker().posteriors(sequence).map(StatePosteriors::into_owned)
+        self.worker().into_posteriors(sequence.into())
     }
 
     /// P(X): that the model takes this path, whatever it emits.

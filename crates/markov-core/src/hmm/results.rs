@@ -1,9 +1,11 @@
 //! Answers, which borrow from a worker or own their numbers.
 
 use std::borrow::Cow;
+use std::ops::Deref;
 
 use nalgebra::DMatrix;
 
+use crate::trellis::Buffer;
 use crate::{LogProb, StateId};
 
 /// The likeliest path.
@@ -41,14 +43,50 @@ impl RankedPath<'_> {
 }
 
 /// The probability of each state at each position of a path, given the whole sequence.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone)]
 pub struct StatePosteriors<'a> {
     /// P(O).
     pub log_prob: LogProb,
-    pub(super) table: Cow<'a, [f64]>,
+    pub(super) table: Table<'a>,
     /// How far apart the rows start.
     pub(super) stride: usize,
     pub(super) states: usize,
+}
+
+#[derive(Clone)]
+pub(super) enum Table<'a> {
+    Lent(&'a [f64]),
+    /// This many numbers.
+    Kept(Buffer, usize),
+}
+
+impl Deref for Table<'_> {
+    type Target = [f64];
+
+    #[inline]
+    fn deref(&self) -> &[f64] {
+        match self {
+            Self::Lent(numbers) => numbers,
+            Self::Kept(buffer, len) => &buffer.all()[..*len],
+        }
+    }
+}
+
+impl PartialEq for StatePosteriors<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.log_prob == other.log_prob && self.rows().eq(other.rows())
+    }
+}
+
+impl std::fmt::Debug for StatePosteriors<'_> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let rows: Vec<_> = self.rows().collect();
+        formatter
+            .debug_struct("StatePosteriors")
+            .field("log_prob", &self.log_prob)
+            .field("rows", &rows)
+            .finish()
+    }
 }
 
 impl StatePosteriors<'_> {
@@ -69,8 +107,9 @@ impl StatePosteriors<'_> {
 
     /// A copy that outlives the worker.
     pub fn into_owned(self) -> StatePosteriors<'static> {
-        let mut table = Vec::with_capacity(self.rows().len() * self.states);
-        self.rows().for_each(|row| table.extend_from_slice(row));
-        StatePosteriors { table: table.into(), stride: self.states, ..self }
+        let (mut buffer, len) = (Buffer::default(), self.rows().len() * self.states);
+        let copies = buffer.first(len).chunks_exact_mut(self.states);
+        copies.zip(self.rows()).for_each(|(copy, row)| copy.copy_from_slice(row));
+        StatePosteriors { table: Table::Kept(buffer, len), stride: self.states, ..self }
     }
 }

@@ -4,6 +4,7 @@ use fearless_simd::Level;
 
 use super::job::{Task, Tools};
 use super::model::silent_columns;
+use super::results::Table;
 use super::{
     BestPath, Hmm, HmmError, Job, MAX_CELLS, MAX_RANKED, Observation, Outcome, RankedPath,
     Sequence, StatePosteriors,
@@ -119,7 +120,18 @@ impl<'m, M: Hmm> Worker<'m, M> {
         let log_prob = LogProb::from_ln(self.run_stored(sequence.into(), Task::Posteriors)?);
         let (table, stride) = self.room.tools.summer.table();
         let states = self.model.states().len();
-        Ok(StatePosteriors { log_prob, table: table.into(), stride, states })
+        Ok(StatePosteriors { log_prob, table: Table::Lent(table), stride, states })
+    }
+
+    /// Hands over the worker's own table, as a copy would double the memory.
+    pub(super) fn into_posteriors(
+        mut self,
+        sequence: Sequence<M::Observation>,
+    ) -> Result<StatePosteriors<'static>, HmmError> {
+        let StatePosteriors { log_prob, table, stride, states } = self.posteriors(sequence)?;
+        let len = table.len();
+        let table = Table::Kept(self.room.tools.summer.into_table(), len);
+        Ok(StatePosteriors { log_prob, table, stride, states })
     }
 
     /// P(X): that the model takes this path, whatever it emits.

@@ -8,12 +8,12 @@ struct Line([u64; 8]);
 
 /// Numbers that only ever grow in count. What they hold is left over from earlier use.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Buffer(Vec<Line>);
+pub(crate) struct Buffer(Vec<Line>);
 
 impl Buffer {
     /// The first `len` numbers, after growing to hold them.
     #[inline(always)]
-    pub(super) fn first<T: Pod>(&mut self, len: usize) -> &mut [T] {
+    pub(crate) fn first<T: Pod>(&mut self, len: usize) -> &mut [T] {
         let lines = (len * size_of::<T>()).div_ceil(size_of::<Line>());
         if self.0.len() < lines {
             self.grow(lines);
@@ -22,13 +22,31 @@ impl Buffer {
     }
 
     #[inline(always)]
-    pub(super) fn all<T: Pod>(&self) -> &[T] {
+    pub(crate) fn all<T: Pod>(&self) -> &[T] {
         bytemuck::cast_slice(&self.0)
     }
 
     #[cold]
     fn grow(&mut self, lines: usize) {
+        self.0.reserve(lines - self.0.len());
+        #[cfg(target_os = "linux")]
+        ask_for_huge_pages(self.0.spare_capacity_mut());
         self.0.resize(lines, Line::zeroed());
+    }
+}
+
+/// Faulting in a long sequence's table a small page at a time takes longer than filling it.
+#[cfg(target_os = "linux")]
+#[expect(unsafe_code, reason = "the standard library cannot advise the kernel")]
+fn ask_for_huge_pages<T>(memory: &mut [T]) {
+    const PAGE: usize = 2 << 20;
+    let start = memory.as_mut_ptr().cast::<u8>();
+    let skipped = start.addr().wrapping_neg() % PAGE;
+    let length = size_of_val(memory).saturating_sub(skipped) / PAGE * PAGE;
+    if length > 0 {
+        // SAFETY: the range lies within `memory`, and this advice changes no content. A kernel
+        // that refuses it is only slower.
+        unsafe { libc::madvise(start.add(skipped).cast(), length, libc::MADV_HUGEPAGE) };
     }
 }
 

@@ -57,6 +57,7 @@ mod viterbi;
 pub(crate) use batch::BatchRunner;
 pub use batch::{BATCH, Batch};
 pub(crate) use belief::Belief;
+pub(crate) use buffer::Buffer;
 pub use buffer::zip_lanes;
 pub use dense::{Dense, DenseView, add_outer_products, best_sum, exp_in_place, levels};
 pub use matrix::{Entry, Matrix, Step};

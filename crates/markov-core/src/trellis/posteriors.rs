@@ -156,6 +156,11 @@ impl<F: Real> Summer<F> {
         (&self.table.all()[..cells], self.starts.get(1).copied().unwrap_or(1))
     }
 
+    /// The storage of that table.
+    pub(crate) fn into_table(self) -> Buffer {
+        self.table
+    }
+
     #[inline(always)]
     fn sweep(&mut self, trellis: &impl Trellis<Score = F>, bound: Bound) -> Scale {
         let [previous, next, _] = &mut self.columns;
