@@ -56,6 +56,8 @@ impl Model {
                     return Err(line.error(format!("expected {wanted}, found {text:.40}")));
                 }
                 if let Some((vocabulary, levels)) = sections.end()? {
+                    // A gzipped file's checksum comes last.
+                    while input.next_line()?.is_some() {}
                     return Ok(Self {
                         header: Header { order, unit, smoothing: None },
                         vocabulary,

@@ -101,3 +101,13 @@ fn wrong_content_under_a_right_checksum_never_panics() {
     }
     assert!(refused > 1000);
 }
+
+#[test]
+fn a_gzipped_arpa_file_is_read_up_to_its_checksum() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("m.arpa.gz");
+    tiny().save(&path).unwrap();
+    let bytes = std::fs::read(&path).unwrap();
+    std::fs::write(&path, &bytes[..bytes.len() - 5]).unwrap();
+    assert!(Model::open(&path).is_err());
+}
