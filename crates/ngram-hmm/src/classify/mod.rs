@@ -14,7 +14,7 @@ pub use self::examples::Examples;
 pub use self::predict::{Prediction, Predictor};
 pub use self::report::Report;
 use crate::error::{Error, Result, within};
-use crate::{Counter, Model, Options, Smoothing, Unit};
+use crate::{Counter, Estimate, Model, Options, Smoothing, Unit};
 
 /// The most labels that a classifier may have.
 const MAX_LABELS: u64 = 10_000;
@@ -41,7 +41,7 @@ pub struct Classifier {
     labels: Alphabet,
     /// How many examples each label had.
     examples: Vec<u64>,
-    /// One for each label, all with the same vocabulary.
+    /// One for each label, all sharing one vocabulary.
     models: Vec<Model>,
 }
 
@@ -81,6 +81,7 @@ impl Classifier {
         let numbered: Vec<Vec<_>> =
             groups.values().map(|texts| texts.iter().map(|text| number(text)).collect()).collect();
         within((tokens.len() * groups.len()) as u64, MAX_UNIGRAMS, "pairs of a label and a token")?;
+        let mut shared = None;
         let train = |texts: Vec<Vec<u32>>| {
             let mut counter = Counter::with_words(options.clone(), tokens.names())?;
             let ids =
@@ -88,7 +89,9 @@ impl Classifier {
             for text in texts {
                 counter.add_ids(text.iter().map(|&token| ids[token as usize]))?;
             }
-            counter.train()
+            let mut model = counter.train()?;
+            model.vocabulary = shared.get_or_insert(model.vocabulary).clone();
+            Ok(model)
         };
         Ok(Self {
             labels: groups.keys().collect(),
@@ -112,7 +115,9 @@ impl Classifier {
         AtomicFile::write_with(path, |file| {
             let mut writer = ModelWriter::new(file, Self::FORMAT)?;
             writer.value(&(&self.labels, &self.examples))?;
-            self.models.iter().try_for_each(|model| model.write_sections(&mut writer))?;
+            self.models[0].write_sections(&mut writer)?;
+            let mut others = self.models[1..].iter().map(Estimate::from);
+            others.try_for_each(|model| model.write_levels(&mut writer))?;
             writer.finish().map(drop)
         })
     }
@@ -126,16 +131,13 @@ impl Classifier {
         let mut reader = ModelReader::open(path)?;
         reader.expect(Self::FORMAT)?;
         let (labels, examples): (Alphabet, Vec<u64>) = reader.value()?;
-        let models: Vec<_> =
-            labels.ids().map(|_| Model::read_sections(&mut reader)).collect::<Result<_, _>>()?;
-        let alike = |pair: &[Model]| {
-            pair[0].unit() == pair[1].unit() && pair[0].vocabulary == pair[1].vocabulary
-        };
-        if labels.len() < 2
-            || examples.len() != labels.len()
-            || examples.contains(&0)
-            || !models.windows(2).all(alike)
-        {
+        let first = Model::read_sections(&mut reader)?;
+        let mut models = vec![first.clone()];
+        for _ in 1..labels.len() {
+            let (header, vocabulary) = (first.header.clone(), first.vocabulary.clone());
+            models.push(Model::read_levels(header, vocabulary, &mut reader)?);
+        }
+        if labels.len() < 2 || examples.len() != labels.len() || examples.contains(&0) {
             return Err(reader.invalid("its labels and models do not fit together"));
         }
         Ok(Self { labels, examples, models })

@@ -29,6 +29,11 @@ impl Estimate {
     fn write_sections(&self, writer: &mut ModelWriter<impl Write>) -> io::Result<()> {
         writer.value(&self.header)?;
         self.vocabulary.write(writer)?;
+        self.write_levels(writer)
+    }
+
+    /// Writes the n-grams alone, for a model with the header and vocabulary of one before it.
+    pub(crate) fn write_levels(&self, writer: &mut ModelWriter<impl Write>) -> io::Result<()> {
         self.levels.iter().try_for_each(|level| {
             write_column(&level.words, writer)?;
             write_column(&level.nodes, writer)?;
@@ -71,7 +76,19 @@ impl Model {
         if !(1..=MAX_ORDER).contains(&header.order) {
             return Err(reader.invalid(crate::Error::Order(header.order)));
         }
-        let vocabulary = Vocabulary::read(reader)?;
+        let model = Self::read_levels(header, Vocabulary::read(reader)?, reader)?;
+        if model.is_small() && !model.vocabulary.is_sound() {
+            return Err(reader.invalid(crate::Error::Unsound));
+        }
+        Ok(model)
+    }
+
+    /// Reads what [`Estimate::write_levels`] wrote.
+    pub(crate) fn read_levels(
+        header: Header,
+        vocabulary: Vocabulary,
+        reader: &mut ModelReader,
+    ) -> Result<Self, FileError> {
         let level = |_| {
             Ok(Level { words: reader.array()?, nodes: reader.array()?, leaves: reader.array()? })
         };
@@ -80,10 +97,14 @@ impl Model {
         if !model.is_well_shaped() {
             return Err(reader.invalid("its tables do not fit together"));
         }
-        if model.sizes().iter().sum::<usize>() <= VERIFIED_NGRAMS {
-            model.verify().map_err(|error| reader.invalid(error))?;
+        if model.is_small() && !model.has_sound_levels() {
+            return Err(reader.invalid(crate::Error::Unsound));
         }
         Ok(model)
+    }
+
+    fn is_small(&self) -> bool {
+        self.sizes().iter().sum::<usize>() <= VERIFIED_NGRAMS
     }
 
     fn is_well_shaped(&self) -> bool {
@@ -106,6 +127,11 @@ impl Model {
     ///
     /// An entry is out of order or out of range.
     pub fn verify(&self) -> Result<(), crate::Error> {
+        let sound = self.vocabulary.is_sound() && self.has_sound_levels();
+        if sound { Ok(()) } else { Err(crate::Error::Unsound) }
+    }
+
+    fn has_sound_levels(&self) -> bool {
         let sorted = |pair: &[Level]| {
             let (words, size) = (&*pair[1].words, self.vocabulary.len());
             pair[0].nodes.windows(2).all(|nodes| {
@@ -120,11 +146,9 @@ impl Model {
                 level.nodes.iter().map(|node| node.prob).chain(level.leaves.iter().copied());
             probs.max().is_none_or(|prob| prob <= Weight::ONE)
         };
-        let sound = self.vocabulary.is_sound()
-            && self.levels[0].words.iter().copied().eq(self.vocabulary.ids())
+        self.levels[0].words.iter().copied().eq(self.vocabulary.ids())
             && self.levels.windows(2).all(sorted)
-            && self.levels.iter().all(probable);
-        if sound { Ok(()) } else { Err(crate::Error::Unsound) }
+            && self.levels.iter().all(probable)
     }
 }
 

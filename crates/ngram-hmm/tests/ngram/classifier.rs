@@ -72,3 +72,15 @@ fn doubtful_files_are_refused_with_the_cause() {
         assert!(error.starts_with(expected), "{error}");
     }
 }
+
+#[test]
+fn a_saved_classifier_comes_back_and_holds_each_word_once() {
+    let options = Options { unit: Unit::Words, ..Classifier::options() };
+    let classifier = trained(&format!("{CLEAN}work\tsee the memorandum\n"), options).unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("m.bin");
+    classifier.save(&path).unwrap();
+    assert_eq!(Classifier::open(&path).unwrap(), classifier);
+    let bytes = std::fs::read(path).unwrap();
+    assert_eq!(bytes.windows(10).filter(|&word| word == b"memorandum").count(), 1);
+}
