@@ -43,6 +43,18 @@ pub(crate) trait Decoder: Send {
         tags: &mut Vec<TagId>,
     ) -> Result<(), TagError>;
 
+    /// As [`best`](Self::best) for each of some sentences, which end after `ends` words, may be
+    /// empty, and have no constraints. A method that gains nothing by this does nothing, and says so.
+    fn best_together(
+        &mut self,
+        _words: Words<'_>,
+        _ends: &[usize],
+        _free: &Allowed,
+        _tags: &mut Vec<TagId>,
+    ) -> bool {
+        false
+    }
+
     /// Builds the sentence's trellis and returns what [`Search::run`] makes of it.
     fn search(
         &mut self,

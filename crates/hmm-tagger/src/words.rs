@@ -80,6 +80,12 @@ impl<'a> Words<'a> {
         (0..self.len()).map(move |position| self.get(position))
     }
 
+    /// The words at these positions.
+    #[inline]
+    pub(crate) fn part(self, positions: Range<usize>) -> Self {
+        Self { text: self.text, spans: &self.spans[positions] }
+    }
+
     /// The length of the word at `position` and the bytes from its start, if the text has them.
     #[inline]
     pub(crate) fn window(self, position: usize) -> Option<(usize, &'a [u8; WINDOW])> {

@@ -138,6 +138,37 @@ impl<'a> Worker<'a> {
         Ok(tags)
     }
 
+    /// Appends to `tags` the [`best`](Self::best) tags of several sentences, which end after `ends`
+    /// of the `words`. With a few hundred words at a time, this is the fastest way to tag.
+    ///
+    /// # Errors
+    ///
+    /// As for [`best`](Self::best). The tags of the sentences before that one have been appended.
+    ///
+    /// # Panics
+    ///
+    /// `ends` falls somewhere, or does not finish with the number of words.
+    pub fn best_each(
+        &mut self,
+        words: Words<'_>,
+        ends: &[usize],
+        tags: &mut Vec<TagId>,
+    ) -> Result<(), TagError> {
+        assert!(ends.is_sorted() && ends.last().map_or(0, |&end| end) == words.len(), "wrong ends");
+        if self.tagger().legal.is_none() && !words.is_empty() {
+            let words = self.constraints.prepare(words, &[], &mut self.buffer);
+            if self.decoder.best_together(words, ends, &self.constraints.allowed, tags) {
+                return Ok(());
+            }
+        }
+        let mut start = 0;
+        for &end in ends {
+            tags.extend_from_slice(self.best(words.part(start..end), &[])?);
+            start = end;
+        }
+        Ok(())
+    }
+
     /// The best tags, and for each the probability that it is right.
     ///
     /// # Errors

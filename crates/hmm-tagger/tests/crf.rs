@@ -156,3 +156,20 @@ fn a_long_sentence_is_tagged_as_its_parts_are() {
     let (short, long) = (tag(&tagger, &[part; 3].join(" ")), tag(&tagger, &[part; 1500].join(" ")));
     assert_eq!(long, vec![&short[..short.len() / 3]; 1500].join(" "));
 }
+
+#[test]
+fn sentences_tagged_together_get_the_tags_that_they_get_alone() {
+    let words: Vec<_> =
+        "Back up that internationalisation well like , her glorp runs".split(' ').collect();
+    let words: Vec<_> = (0..300)
+        .map(|at| format!("{}{}", words[at * at % 10], &"xs"[..at % 7 / 3].repeat(at % 13)))
+        .collect();
+    let ends: Vec<_> = (0..300).filter(|end| end % 7 < 2).chain([300, 300]).collect();
+    for column in Column::ALL {
+        let (tagger, mut buffer, mut together) =
+            (Tagger::english(column), WordBuffer::default(), Vec::new());
+        tagger.worker().best_each(buffer.fill(&words), &ends, &mut together).unwrap();
+        let alone = ends.windows(2).flat_map(|ends| tagger.tag(&words[ends[0]..ends[1]]).unwrap());
+        assert!(alone.eq(together.iter().map(|&tag| tagger.tags().name(tag))));
+    }
+}

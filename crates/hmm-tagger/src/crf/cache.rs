@@ -1,58 +1,26 @@
 //! The words that a worker has met, each with its features summed.
 
-use std::hint::select_unpredictable;
+use std::cell::Cell;
 
-use fearless_simd::{i16x32, prelude::*};
-use markov_core::trellis::integer::LANES;
+use fearless_simd::prelude::*;
+use markov_core::trellis::integer::{LANES, for_each_where};
+use prefetch_index::prefetch_index;
 
-use super::Crf;
-use super::features::{self, Key, MAX_FEATURES, REACH, Spelling, Summary, WINDOW};
-use super::numbers::Numbers;
+use super::features::{self, Key, LEXICON_KEYS, MAX_FEATURES, REACH, Spelling, Summary, WINDOW};
+use super::numbers::{MISSED, Numbers};
 use super::pages::Pages;
 use super::profile::Profile;
+use super::summing::Adder;
 use super::weights::{Block, Weights};
+use super::{Crf, first, with_width};
 use crate::Words;
 
 /// The cache starts afresh when its rows pass this size.
 const MAX_BYTES: usize = 20 << 20;
-/// A summed weight is stored halved, to fit a byte.
-pub(super) const SHIFT: u32 = 1;
 /// The entry of a sentence's edge.
 const EDGE: u32 = 0;
-
-/// One word's features, sorted by their form so that summing them takes few branches.
-#[derive(Default)]
-struct Found {
-    /// The dense ones of each reach, then the sparse ones.
-    lists: Vec<[Weights; MAX_FEATURES]>,
-    counts: [u8; LISTS],
-}
-
-const LISTS: usize = REACH + 2;
-const SPARSE_LIST: usize = REACH + 1;
-
-impl Found {
-    #[inline(always)]
-    fn fill(&mut self, features: &[u64]) {
-        // The counts are the bytes of one number, so that they stay in a register.
-        let mut counts = 0_u32;
-        self.lists.resize(LISTS, [Weights(0); MAX_FEATURES]);
-        let lists = &mut self.lists[..LISTS];
-        for &bits in features {
-            let weights = Weights(bits);
-            let list =
-                select_unpredictable(weights.is_dense(), weights.reach(), SPARSE_LIST) % LISTS;
-            lists[list][(counts >> (8 * list)) as usize % MAX_FEATURES] = weights;
-            counts += u32::from(bits != 0) << (8 * list);
-        }
-        self.counts = counts.to_le_bytes();
-    }
-
-    #[inline(always)]
-    fn list(&self, list: usize) -> &[Weights] {
-        &self.lists[list][..self.counts[list].into()]
-    }
-}
+/// New words are summed this many at a time, step by step, so that their cache misses overlap.
+const GROUP: usize = 32;
 
 /// Words by number, in the order in which they were met.
 #[derive(Default)]
@@ -63,130 +31,135 @@ pub(super) struct Cache {
     pub(super) summaries: Vec<Summary>,
     /// Each word's key in the lexicon.
     pub(super) keys: Vec<Key>,
-    spelling: Spelling,
-    found: Found,
-    own_scores: Vec<i16>,
+    /// The number of each word of the sentences in hand.
+    found: Vec<u32>,
+    /// The words that have a number and no rows yet.
+    spellings: Vec<Spelling>,
+    /// The keys of their features, and then the weights.
+    features: Vec<u64>,
+    adder: Adder,
 }
 
 impl Cache {
-    /// Sets `entries` to the number of each word, with `REACH` edges before and after.
+    /// Sets `entries` to the number of each word, with `REACH` edges around each of the sentences,
+    /// which end after `ends` words.
     #[inline(always)]
     pub(super) fn look_up<S: Simd>(
         &mut self,
         simd: S,
         crf: &Crf,
+        width: usize,
         words: Words<'_>,
+        ends: &[usize],
         entries: &mut Vec<u32>,
     ) {
-        if !(1..MAX_BYTES).contains(&(self.keys.len() * WINDOW * crf.states.width())) {
-            self.numbers.clear();
-            self.summaries.clear();
-            self.keys.clear();
-            self.add(simd, crf, None);
+        if !(1..MAX_BYTES).contains(&(self.keys.len() * WINDOW * width)) {
+            self.reset(simd, crf);
         }
+        let (mut found, mut waiting) = (std::mem::take(&mut self.found), 0);
+        let numbers = first(&mut found, words.len());
+        let (rows, summaries, blocks) = (&*self.blocks, &*self.summaries, WINDOW * width / LANES);
+        self.numbers.glance(
+            words,
+            numbers,
+            #[inline(always)]
+            |number| {
+                prefetch_index(summaries, number as usize);
+                Block::prefetch(rows, number as usize * blocks, blocks);
+            },
+        );
+        let cells = Cell::from_mut(&mut *numbers).as_slice_of_cells();
+        for_each_where(
+            cells,
+            |number| number.get() == MISSED,
+            #[inline(always)]
+            |position| {
+                let next = (self.keys.len() + waiting) as u32;
+                cells[position].set(self.numbers.get(words, position, next));
+                if cells[position].get() == next {
+                    self.spellings[waiting].read(words.get(position));
+                    waiting = (waiting + 1) % GROUP;
+                    if waiting == 0 {
+                        self.add(simd, crf, GROUP);
+                    }
+                }
+            },
+        );
+        if waiting > 0 {
+            self.add(simd, crf, waiting);
+        }
+        let mut start = 0;
         entries.clear();
-        entries.resize(words.len() + 2 * REACH, EDGE);
-        for (position, entry) in entries[REACH..][..words.len()].iter_mut().enumerate() {
-            let next = self.keys.len() as u32;
-            *entry = self.numbers.get(words, position, next);
-            if *entry == next {
-                self.add(simd, crf, Some(words.get(position)));
-            }
+        entries.extend([EDGE; REACH]);
+        for &end in ends {
+            entries.extend_from_slice(&numbers[start..end]);
+            entries.extend([EDGE; REACH]);
+            start = end;
         }
+        self.found = found;
     }
 
-    /// Sums the features of a word, or of an edge.
+    /// Leaves only the edge.
+    #[cold]
+    fn reset<S: Simd>(&mut self, simd: S, crf: &Crf) {
+        self.numbers.clear();
+        self.spellings.resize_with(GROUP, Spelling::default);
+        (self.summaries, self.keys) = (vec![Summary::default()], vec![0]);
+        let (width, weights) = (crf.states.width(), crf.features.finder().get(features::edge()));
+        let rows = self.blocks.first(WINDOW * width / LANES);
+        self.adder.sum(simd, crf, width, &[weights], rows);
+        // Between two sentences an edge has a column of its own, which must be settled at once.
+        let own = &mut rows[REACH * width / LANES..][..width / LANES];
+        own.fill(Block([i8::MIN; LANES]));
+        own[0].0[0] = i8::MAX;
+    }
+
+    /// Sums the features of the first `count` spellings.
     #[inline(never)]
-    fn add<S: Simd>(&mut self, simd: S, crf: &Crf, word: Option<&str>) {
+    fn add<S: Simd>(&mut self, simd: S, crf: &Crf, count: usize) {
         simd.vectorize(
             #[inline(always)]
             || {
-                self.find(crf, word);
-                let width = crf.states.width();
-                super::with_width!(width => self.sum(simd, crf, width));
+                let (width, old, bounds) =
+                    (crf.states.width(), self.keys.len(), self.find(crf, count));
+                let blocks = WINDOW * width / LANES;
+                let rows = self.blocks.first((old + count) * blocks)[old * blocks..]
+                    .chunks_exact_mut(blocks);
+                with_width!(width => for (rows, bounds) in rows.zip(bounds.windows(2)) {
+                    self.adder.sum(simd, crf, width, &self.features[bounds[0]..bounds[1]], rows);
+                });
             },
         );
     }
 
+    /// Finds the weights of the words' features, and gives where each word's start.
     #[inline(always)]
-    fn find(&mut self, crf: &Crf, word: Option<&str>) {
-        let (mut keys, mut count, mut summary) =
-            ([features::edge(); MAX_FEATURES], 1, Summary::default());
-        if let Some(word) = word {
-            let lexicon = crf.lexicon.finder();
-            self.spelling.read(word);
-            count = 0;
-            summary = self.spelling.features(
-                #[inline(always)]
-                |key| Profile(lexicon.get(key)),
+    fn find(&mut self, crf: &Crf, count: usize) -> [usize; GROUP + 1] {
+        let (spellings, mut known) = (&self.spellings[..count], [[0; LEXICON_KEYS]; GROUP]);
+        for (keys, spelling) in known.iter_mut().zip(spellings) {
+            *keys = spelling.lexicon_keys();
+        }
+        crf.lexicon.finder().get_all(known[..count].as_flattened_mut());
+        let (features, mut bounds, mut end) =
+            (first(&mut self.features, GROUP * MAX_FEATURES), [0; GROUP + 1], 0);
+        for ((spelling, known), bound) in spellings.iter().zip(known).zip(&mut bounds[1..]) {
+            self.keys.push(spelling.exact);
+            self.summaries.push(spelling.features(
+                known.map(|profile| Profile(profile as u32)),
                 false,
                 #[inline(always)]
                 |key, _, is_present| {
-                    keys[count % MAX_FEATURES] = key;
-                    count += usize::from(is_present);
+                    features[end] = key;
+                    end += usize::from(is_present);
                 },
-            );
+            ));
+            *bound = end;
         }
-        self.summaries.push(summary);
-        self.keys.push(self.spelling.exact);
-        crf.features.finder().get_all(&mut keys[..count]);
-        self.found.fill(&keys[..count]);
+        crf.features.finder().get_all(&mut features[..end]);
+        let (table, blocks) = (&*crf.blocks, crf.states.width() / LANES);
+        for &weights in &features[..end] {
+            Weights(weights).prefetch(table, blocks);
+        }
+        bounds
     }
-
-    #[inline(always)]
-    fn sum<S: Simd>(&mut self, simd: S, crf: &Crf, width: usize) {
-        let (blocks, table) = (width / LANES, &*crf.blocks);
-        let end = self.keys.len() * WINDOW * blocks;
-        if self.blocks.len() < end {
-            self.blocks.grow(end);
-        }
-        let (first, found) = (end - WINDOW * blocks, &self.found);
-        self.own_scores.clear();
-        self.own_scores.resize(width, 0);
-        let (rows, own) = (&mut self.blocks[first..end], &mut self.own_scores[..width]);
-        for weights in found.list(SPARSE_LIST) {
-            weights.add_to(own);
-        }
-        for (block, own) in own.chunks_exact_mut(LANES).enumerate() {
-            let mut sums = [i16x32::splat(simd, 0); WINDOW];
-            sums[REACH] = i16x32::from_slice(simd, own);
-            add_dense::<S, 0>(&mut sums, found.list(0), table, blocks, block);
-            add_dense::<S, 1>(&mut sums, found.list(1), table, blocks, block);
-            add_dense::<S, 2>(&mut sums, found.list(2), table, blocks, block);
-            sums[REACH].store_slice(own);
-            for (place, sums) in sums.into_iter().enumerate() {
-                rows[place * blocks + block] = narrow(sums);
-            }
-        }
-        // A word's own scores spread the widest. Only their differences count, so the best is
-        // moved to the top of the range, and the hopeless are cut off at the bottom.
-        let best = own[..crf.states.len()].iter().fold(i16::MIN, |best, &score| best.max(score));
-        for (row, own) in rows[REACH * blocks..].iter_mut().zip(own.chunks_exact(LANES)) {
-            *row = narrow(i16x32::from_slice(simd, own) - (best - (i16::from(i8::MAX) << SHIFT)));
-        }
-    }
-}
-
-#[inline(always)]
-fn add_dense<S: Simd, const OWN_REACH: usize>(
-    sums: &mut [i16x32<S>; WINDOW],
-    features: &[Weights],
-    table: &[Block],
-    blocks: usize,
-    block: usize,
-) {
-    for feature in features {
-        if let Some(rows) = feature.rows(table, 2 * OWN_REACH + 1, blocks) {
-            for row in 0..=2 * OWN_REACH {
-                let sum = &mut sums[REACH - OWN_REACH + row];
-                *sum += rows[row * blocks + block].widen(sum.token());
-            }
-        }
-    }
-}
-
-#[inline(always)]
-fn narrow<S: Simd>(sums: i16x32<S>) -> Block {
-    let (low, high) = (sums >> SHIFT).split();
-    Block(low.saturating_narrow(high).to_array())
 }

@@ -3,6 +3,7 @@
 use fearless_simd::{Level, dispatch, prelude::*};
 use markov_core::trellis::integer::IntegerDecoder;
 
+use super::features::REACH;
 use super::lattice::Lattice;
 use super::scores::Scores;
 use super::weights::STEPS_PER_NAT;
@@ -32,6 +33,10 @@ const USUAL: Beams = Beams {
 /// A given tag may be an unlikely one, which then says more about its neighbours than is usual.
 const WIDE: Beams = Beams { on_words: nats(8.0), ..USUAL };
 
+/// Words, and how many there are up to the end of each sentence. Only one sentence at a time may
+/// have constraints.
+type Sentences<'a> = (Words<'a>, &'a [usize]);
+
 /// A worker's storage, which outlives it.
 #[derive(Default)]
 pub(super) struct Scratch {
@@ -50,17 +55,21 @@ impl Scratch {
         simd: S,
         crf: &Crf,
         width: usize,
-        words: Words<'_>,
+        (words, ends): Sentences<'_>,
         allowed: &Allowed,
     ) {
-        let (Self { scores, viterbi, path, .. }, cells) = (self, words.len() * width);
-        scores.start(simd, crf, width, words);
+        let Self { scores, viterbi, path, .. } = self;
+        let cells = (words.len() + (ends.len() - 1) * REACH) * width;
+        scores.start(simd, crf, width, words, ends);
         let mut beams = &USUAL;
         if !allowed.is_free() {
             scores.forbid(crf, allowed);
             beams = &WIDE;
         }
         viterbi.settle(simd, &scores.columns[..cells], width, beams.on_words);
+        for (sentence, end) in ends[..ends.len() - 1].iter().enumerate() {
+            (0..REACH).for_each(|edge| viterbi.cut(end + sentence * REACH + edge));
+        }
         let open = viterbi.narrow(simd, &scores.columns, width, &crf.moves, beams.with_moves);
         scores.add_links(simd, crf, width, open);
         viterbi.narrow(simd, &scores.columns, width, &crf.moves, beams.with_links);
@@ -75,7 +84,7 @@ impl Scratch {
         let (Self { scores, viterbi, path, positions, .. }, width) = (self, crf.states.width());
         positions.clear();
         positions.extend(0..words.len() as u32);
-        scores.start(simd, crf, width, words);
+        scores.start(simd, crf, width, words, &[words.len()]);
         scores.add_links(simd, crf, width, positions);
         scores.forbid(crf, allowed);
         let columns = &mut scores.columns[..words.len() * width];
@@ -106,9 +115,23 @@ impl<'a> CrfDecoder<'a> {
         Self { crf, level: Level::new(), scratch }
     }
 
-    fn find_path(&mut self, words: Words<'_>, allowed: &Allowed) {
+    fn find_path(&mut self, sentences: Sentences<'_>, allowed: &Allowed) {
         let (crf, scratch, width) = (self.crf, &mut self.scratch, self.crf.states.width());
-        dispatch!(self.level, simd => with_width!(width => scratch.find_path(simd, crf, width, words, allowed)));
+        dispatch!(self.level, simd => with_width!(width => scratch.find_path(simd, crf, width, sentences, allowed)));
+    }
+
+    fn tag(&mut self, sentences: Sentences<'_>, allowed: &Allowed, tags: &mut Vec<TagId>) {
+        self.find_path(sentences, allowed);
+        let (crf, Scratch { scores, path, .. }, mut start) = (self.crf, &self.scratch, 0);
+        for (sentence, end) in sentences.1.iter().enumerate() {
+            let columns = start..end + sentence * REACH;
+            start = columns.end + REACH;
+            if crf.has_guests {
+                tags.extend(columns.map(|at| scores.tag(crf, allowed, at, path[at] as usize)));
+            } else {
+                tags.extend(path[columns].iter().map(|&state| crf.states.tag(state as usize)));
+            }
+        }
     }
 }
 
@@ -127,15 +150,19 @@ impl Decoder for CrfDecoder<'_> {
         allowed: &Allowed,
         tags: &mut Vec<TagId>,
     ) -> Result<(), TagError> {
-        self.find_path(words, allowed);
-        let (crf, Scratch { scores, path, .. }) = (self.crf, &self.scratch);
-        let states = path.iter().map(|&state| state as usize);
-        if crf.has_guests {
-            tags.extend(states.enumerate().map(|(at, state)| scores.tag(crf, allowed, at, state)));
-        } else {
-            tags.extend(states.map(|state| crf.states.tag(state)));
-        }
+        self.tag((words, &[words.len()]), allowed, tags);
         Ok(())
+    }
+
+    fn best_together(
+        &mut self,
+        words: Words<'_>,
+        ends: &[usize],
+        free: &Allowed,
+        tags: &mut Vec<TagId>,
+    ) -> bool {
+        self.tag((words, ends), free, tags);
+        true
     }
 
     fn search(
@@ -144,7 +171,7 @@ impl Decoder for CrfDecoder<'_> {
         allowed: &Allowed,
         search: &mut Search,
     ) -> Result<(), TagError> {
-        self.find_path(words, allowed);
+        self.find_path((words, &[words.len()]), allowed);
         let (crf, scratch) = (self.crf, &mut self.scratch);
         dispatch!(self.level, simd => {
             scratch.complete(simd, crf, words, allowed);

@@ -23,6 +23,8 @@ const LONGEST_SUFFIX: usize = 6;
 const SHORT_SUFFIX: usize = 3;
 const SHORTEST_STEM: usize = 3;
 const STEMS: usize = 2;
+/// How many lookups in the lexicon one word needs.
+pub(super) const LEXICON_KEYS: usize = 2 + LONGEST_SUFFIX;
 
 /// A feature's identity, or a hash of some letters. Its high bits are the best mixed.
 pub(super) type Key = u64;
@@ -139,20 +141,33 @@ impl Spelling {
         self.case = first << 4 | kinds & (LOWER | UPPER);
     }
 
+    /// What its features need from the lexicon: the word, all its casings, and its possible stems
+    /// from the longest down.
+    #[inline(always)]
+    pub(super) fn lexicon_keys(&self) -> [Key; LEXICON_KEYS] {
+        let mut keys = [self.exact; LEXICON_KEYS];
+        keys[1] = self.folded;
+        for (size, key) in (1..).zip(&mut keys[2..]) {
+            let cut = self.letters.len().saturating_sub(size);
+            *key = self.letters.get(cut).map_or(0, |letter| letter.1);
+        }
+        keys
+    }
+
     /// Gives `emit` each feature with its reach, which is how many words to each side it speaks to,
     /// and whether the word has it: a branch on that would have to wait for the lexicon.
     ///
-    /// A word that `lexicon` lacks has no features of its very own, unless it is to be `memorized`.
+    /// A word that the lexicon lacks has no features of its very own, unless it is to be `memorized`.
     #[inline(always)]
     pub(super) fn features(
         &self,
-        lexicon: impl Fn(Key) -> Profile,
+        [exact, folded, stems @ ..]: [Profile; LEXICON_KEYS],
         memorized: bool,
         mut emit: impl FnMut(Key, usize, bool),
     ) -> Summary {
-        let (exact, folded, case) = (lexicon(self.exact), lexicon(self.folded), self.case);
+        let case = self.case;
         self.spelling_features(&mut emit);
-        self.stem_features(&lexicon, &mut emit);
+        self.stem_features(stems, &mut emit);
         emit(Template::Exact.of(self.exact), 0, exact.is_known() | memorized);
         emit(Template::Folded.of(self.folded), REACH, folded.is_known() | memorized);
         let profile = if exact.is_known() { exact } else { folded };
@@ -179,7 +194,7 @@ impl Spelling {
         emit(Template::Shape.of(self.shape), REACH, true);
         emit(Template::Length.of(letters.len().min(LONGEST) as u64), 0, true);
         let mut suffix = 0;
-        for (size, &(letter, _)) in (1..=LONGEST_SUFFIX).zip(letters.iter().rev()) {
+        for (size, &(letter, _)) in (1..LONGEST_SUFFIX + 1).zip(letters.iter().rev()) {
             suffix = join(suffix, letter);
             emit(Template::Suffix.of(suffix), usize::from(size <= SHORT_SUFFIX), true);
             if size <= SHORT_SUFFIX {
@@ -200,14 +215,13 @@ impl Spelling {
     #[inline(always)]
     fn stem_features(
         &self,
-        lexicon: &impl Fn(Key) -> Profile,
+        stems: [Profile; LONGEST_SUFFIX],
         emit: &mut impl FnMut(Key, usize, bool),
     ) {
         let (mut ending, mut found) = (0, 0);
         let cuts = self.letters.get(SHORTEST_STEM..).unwrap_or_default().iter().rev();
-        for (size, &(letter, before)) in (1..=LONGEST_SUFFIX).zip(cuts) {
+        for ((size, stem), &(letter, _)) in (1_usize..).zip(stems).zip(cuts) {
             ending = join(ending, letter);
-            let stem = lexicon(before);
             let is_present = stem.is_known() & (found < STEMS);
             found += usize::from(is_present);
             emit(join(Template::StemEnding.of(ending), stem.top()), 0, is_present);
@@ -271,11 +285,9 @@ mod tests {
     fn the_richest_word_stays_within_the_bound() {
         let (mut spelling, mut count) = (Spelling::default(), 0);
         spelling.read(&"a".repeat(100));
-        spelling.features(
-            |_| Profile(u32::MAX),
-            true,
-            |_, _, is_present| count += usize::from(is_present),
-        );
+        spelling.features([Profile(u32::MAX); LEXICON_KEYS], true, |_, _, is_present| {
+            count += usize::from(is_present)
+        });
         assert!((40..MAX_FEATURES).contains(&count), "{count}");
     }
 }

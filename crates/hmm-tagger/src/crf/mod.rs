@@ -12,6 +12,7 @@ mod pages;
 mod profile;
 mod scores;
 mod states;
+mod summing;
 mod table;
 mod train;
 mod weights;
@@ -69,6 +70,15 @@ pub(crate) struct Crf {
     scratch: Mutex<Vec<Scratch>>,
 }
 
+/// The first `len` items of storage that only grows, with whatever they held.
+#[inline(always)]
+fn first<T: Clone + Default>(items: &mut Vec<T>, len: usize) -> &mut [T] {
+    if items.len() < len {
+        items.resize(len, T::default());
+    }
+    &mut items[..len]
+}
+
 #[inline(always)]
 fn guest_key(word: Key, state: usize) -> Key {
     join(word, state as u64)
@@ -103,7 +113,7 @@ impl Crf {
     /// The tag that `state` stands for at the word with this exact key.
     #[inline]
     fn tag_of(&self, word: Key, state: usize) -> TagId {
-        let guest = self.guests.finder().get::<u32>(guest_key(word, state)).wrapping_sub(1);
+        let guest = (self.guests.finder().get(guest_key(word, state)) as u32).wrapping_sub(1);
         if (guest as usize) < self.states.homes.len() {
             guest.into()
         } else {
@@ -120,7 +130,7 @@ impl Model for Crf {
     fn knows(&self, word: &str) -> bool {
         let mut spelling = Spelling::default();
         spelling.read(word);
-        self.lexicon.finder().get::<u32>(spelling.exact) != 0
+        self.lexicon.finder().get(spelling.exact) != 0
     }
 
     fn facts(&self) -> Vec<(&'static str, usize)> {

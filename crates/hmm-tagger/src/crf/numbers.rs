@@ -1,13 +1,19 @@
 //! Numbering the words that a worker meets.
 
 use std::hash::BuildHasher;
+use std::hint::select_unpredictable;
 
 use foldhash::fast::RandomState;
+use prefetch_index::prefetch_index;
 
+use super::first;
 use super::pages::Pages;
 use crate::Words;
 use crate::word_table::{INLINE_BYTES, Key};
+use crate::words::WINDOW;
 
+/// Stands for the number of a word that needs a closer look.
+pub(super) const MISSED: u32 = u32::MAX;
 const FIRST_SLOTS: usize = 256;
 
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
@@ -25,6 +31,8 @@ pub(super) struct Numbers {
     slots: Pages<Slot>,
     len: usize,
     hasher: RandomState,
+    /// The words in hand, each with the place of its first slot as its number.
+    probes: Vec<Slot>,
 }
 
 impl Numbers {
@@ -32,6 +40,30 @@ impl Numbers {
     pub(super) fn clear(&mut self) {
         self.slots = Pages::new(self.slots.len().max(FIRST_SLOTS));
         self.len = 0;
+    }
+
+    /// Sets `numbers` to those of the words that lie in their first slot, as nearly all do, and to
+    /// [`MISSED`] for the others. All slots are asked for before any is read, and then
+    /// `foresee` is shown the number in each.
+    #[inline(always)]
+    pub(super) fn glance(&mut self, words: Words<'_>, numbers: &mut [u32], foresee: impl Fn(u32)) {
+        let (slots, hasher) = (&*self.slots, self.hasher.clone());
+        let probes = first(&mut self.probes, words.len());
+        for (position, probe) in probes.iter_mut().enumerate() {
+            let (length, window) = words.window(position).unwrap_or((usize::MAX, &[0; WINDOW]));
+            let Key { head, tail } = Key::short(length.min(INLINE_BYTES), window);
+            let place = hasher.hash_one((head, tail)) as usize & (slots.len() - 1);
+            prefetch_index(slots, place);
+            // A long word gets a length that no slot has.
+            let tail = select_unpredictable(length <= INLINE_BYTES, tail, 0x80 << 24);
+            *probe = Slot { head, tail, number: place as u32 };
+        }
+        for (probe, number) in probes.iter().zip(numbers) {
+            let slot = slots[probe.number as usize];
+            foresee(slot.number);
+            let is_found = (slot.head == probe.head) & (slot.tail == probe.tail);
+            *number = select_unpredictable(is_found, slot.number, MISSED);
+        }
     }
 
     /// The number of the word at `position`, which is `next` if the word is new.

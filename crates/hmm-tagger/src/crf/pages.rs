@@ -28,9 +28,17 @@ impl<T: Pod> Pages<T> {
         Self { map: Some(map), item: PhantomData }
     }
 
-    /// Makes room for `len` items, and for many more.
+    /// The first `len` items, after growing to hold them.
+    #[inline(always)]
+    pub(super) fn first(&mut self, len: usize) -> &mut [T] {
+        if self.len() < len {
+            self.grow(len);
+        }
+        &mut self[..len]
+    }
+
     #[cold]
-    pub(super) fn grow(&mut self, len: usize) {
+    fn grow(&mut self, len: usize) {
         let most = (12 * HUGE_BYTES / size_of::<T>()).max(2 * len);
         let mut larger = Self::new((48 * len).min(most));
         larger[..self.len()].copy_from_slice(self);

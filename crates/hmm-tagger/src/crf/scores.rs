@@ -1,12 +1,13 @@
-//! Each state's integer score at each word of a sentence.
+//! Each state's integer score at each word of some sentences.
 
 use fearless_simd::{i16x32, prelude::*};
-use markov_core::trellis::integer::LANES;
+use markov_core::trellis::integer::{LANES, for_each_where};
 
-use super::Crf;
-use super::cache::{Cache, SHIFT};
+use super::cache::Cache;
 use super::features::{self, LINKS, REACH, WINDOW};
+use super::summing::SHIFT;
 use super::weights::Weights;
+use super::{Crf, first};
 use crate::allowed::Allowed;
 use crate::{TagId, Words};
 
@@ -24,32 +25,27 @@ pub(super) struct Scores {
     padding: Vec<i16>,
     /// The keys of some words' links, and then their weights.
     links: Vec<[u64; LINKS]>,
-    /// The positions of those words.
-    linked: Vec<u32>,
-    /// The numbers of the dense links, and of the sparse ones.
-    sorted: Vec<u32>,
-}
-
-/// The first `len` items of storage that only grows, with whatever they held.
-#[inline(always)]
-fn first<T: Clone + Default>(items: &mut Vec<T>, len: usize) -> &mut [T] {
-    if items.len() < len {
-        items.resize(len, T::default());
-    }
-    &mut items[..len]
 }
 
 impl Scores {
-    /// Takes up a sentence, and scores it by the words' own features.
+    /// Takes up sentences, and scores them by the words' own features. The edges between two
+    /// sentences have columns too.
     #[inline(always)]
-    pub(super) fn start<S: Simd>(&mut self, simd: S, crf: &Crf, width: usize, words: Words<'_>) {
+    pub(super) fn start<S: Simd>(
+        &mut self,
+        simd: S,
+        crf: &Crf,
+        width: usize,
+        words: Words<'_>,
+        ends: &[usize],
+    ) {
         if self.padding.is_empty() {
             self.padding.resize(crf.states.len(), 0);
             self.padding.resize(width, FORBIDDEN);
         }
-        self.cache.look_up(simd, crf, words, &mut self.entries);
+        self.cache.look_up(simd, crf, width, words, ends, &mut self.entries);
         let (blocks, rows, padding) = (width / LANES, &*self.cache.blocks, &self.padding[..width]);
-        let columns = first(&mut self.columns, words.len() * width);
+        let columns = first(&mut self.columns, (self.entries.len() - 2 * REACH) * width);
         for (window, scores) in self.entries.windows(WINDOW).zip(columns.chunks_exact_mut(width)) {
             for (block, scores) in scores.chunks_exact_mut(LANES).enumerate() {
                 let mut sums = i16x32::splat(simd, 0);
@@ -62,8 +58,7 @@ impl Scores {
         }
     }
 
-    /// Adds the links of the words at `positions`. Each step runs over all of them with no branch,
-    /// since a processor cannot predict which links the model has.
+    /// Adds the links of the words at `positions`.
     #[inline(always)]
     pub(super) fn add_links<S: Simd>(
         &mut self,
@@ -72,38 +67,39 @@ impl Scores {
         width: usize,
         positions: &[u32],
     ) {
-        let (entries, summaries, mut count) = (&*self.entries, &*self.cache.summaries, 0);
-        let (links, linked) =
-            (first(&mut self.links, positions.len()), first(&mut self.linked, positions.len()));
-        for &position in positions {
+        let (entries, summaries) = (&*self.entries, &*self.cache.summaries);
+        let links = first(&mut self.links, positions.len());
+        for (links, &position) in links.iter_mut().zip(positions) {
             let entries = &entries[position as usize..][..WINDOW];
             let window = std::array::from_fn(|place| summaries[entries[place] as usize]);
-            (links[count], linked[count]) = (features::links(window), position);
-            count += usize::from(!window[REACH].is_settled);
+            *links = if window[REACH].is_settled { [0; LINKS] } else { features::links(window) };
         }
-        let links = links[..count].as_flattened_mut();
+        let links = links.as_flattened_mut();
         crf.links.finder().get_all(links);
 
-        let (dense, sparse) = first(&mut self.sorted, 2 * links.len()).split_at_mut(links.len());
-        let (mut dense_count, mut sparse_count) = (0, 0);
-        for (number, &link) in (0..).zip(&*links) {
-            (dense[dense_count], sparse[sparse_count]) = (number, number);
-            dense_count += usize::from(Weights(link).is_dense());
-            sparse_count += usize::from(Weights(link).is_sparse());
-        }
-        let link = |&number: &u32| {
-            (Weights(links[number as usize]), linked[number as usize / LINKS] as usize * width)
-        };
         let (blocks, table, columns) = (width / LANES, &*crf.blocks, &mut *self.columns);
-        for (weights, start) in dense[..dense_count].iter().map(link) {
-            let row = weights.rows(table, 1, blocks).unwrap_or_default();
-            for (scores, block) in columns[start..][..width].chunks_exact_mut(LANES).zip(row) {
-                (i16x32::from_slice(simd, scores) + block.widen(simd)).store_slice(scores);
-            }
-        }
-        for (weights, start) in sparse[..sparse_count].iter().map(link) {
-            weights.add_to(&mut columns[start..][..width]);
-        }
+        let column = |link: usize| positions[link / LINKS] as usize * width;
+        for_each_where(
+            links,
+            |&bits| Weights(bits).has_reach(0),
+            #[inline(always)]
+            |link| {
+                let Some(row) = Weights(links[link]).rows(table, 1, blocks) else { return };
+                for (scores, block) in
+                    columns[column(link)..][..width].chunks_exact_mut(LANES).zip(row)
+                {
+                    (i16x32::from_slice(simd, scores) + block.widen(simd)).store_slice(scores);
+                }
+            },
+        );
+        for_each_where(
+            links,
+            |&bits| Weights(bits).is_sparse(),
+            #[inline(always)]
+            |link| {
+                Weights(links[link]).add_to(&mut columns[column(link)..][..width]);
+            },
+        );
     }
 
     /// Rules out the states that stand for no legal tag.

@@ -9,6 +9,7 @@ use std::io;
 use bytemuck::Pod;
 use markov_core::io::FileError;
 use markov_core::model_file::{Array, ModelReader};
+use prefetch_index::prefetch_index;
 
 use super::features::{Key, join};
 use crate::model::Writer;
@@ -117,9 +118,9 @@ pub(super) struct Finder<'a, const WORDS: usize> {
 }
 
 impl<const WORDS: usize> Finder<'_, WORDS> {
-    /// The bytes of the key's value, or zeros.
+    /// The key's value, or 0.
     #[inline(always)]
-    pub(super) fn get<Value: Pod>(self, key: Key) -> Value {
+    pub(super) fn get(self, key: Key) -> u64 {
         self.checked(check(key), self.place(key))
     }
 
@@ -128,7 +129,9 @@ impl<const WORDS: usize> Finder<'_, WORDS> {
     #[inline(always)]
     pub(super) fn get_all(self, keys: &mut [Key]) {
         for key in &mut *keys {
-            *key = (self.place(*key) as u64) << 32 | u64::from(check(*key));
+            let place = self.place(*key);
+            prefetch_index(self.slots, place);
+            *key = (place as u64) << 32 | u64::from(check(*key));
         }
         for key in keys {
             *key = self.checked(*key as u32, (*key >> 32) as usize);
@@ -141,10 +144,10 @@ impl<const WORDS: usize> Finder<'_, WORDS> {
     }
 
     #[inline(always)]
-    fn checked<Value: Pod>(self, check: u32, place: usize) -> Value {
-        let slot = &self.slots[place];
-        let value = bytemuck::pod_read_unaligned(bytemuck::cast_slice(&slot[1..]));
-        select_unpredictable(slot[0] == check, value, Value::zeroed())
+    fn checked(self, check: u32, place: usize) -> u64 {
+        let (slot, mut value) = (&self.slots[place], [0; 2]);
+        value[..WORDS - 1].copy_from_slice(&slot[1..]);
+        select_unpredictable(slot[0] == check, bytemuck::cast(value), 0)
     }
 }
 
@@ -159,7 +162,7 @@ mod tests {
             assert_eq!(table.len(), count as usize);
             for n in 0..count + 100 {
                 assert_eq!(
-                    table.finder().get::<u32>(join(1, n)),
+                    table.finder().get(join(1, n)) as u32,
                     if n < count { n + 1 } else { 0 }
                 );
             }

@@ -2,6 +2,7 @@
 
 use fearless_simd::{i8x32, i16x32, prelude::*};
 use markov_core::trellis::integer::LANES;
+use prefetch_index::prefetch_index;
 
 /// Integer scores count in this fraction of a nat, the unit of natural logarithms.
 pub(super) const STEPS_PER_NAT: f32 = 32.0;
@@ -12,6 +13,14 @@ pub(super) const STEPS_PER_NAT: f32 = 32.0;
 pub(super) struct Block(pub(super) [i8; LANES]);
 
 impl Block {
+    /// Asks for `count` blocks from `start` to be brought into the processor's cache.
+    #[inline(always)]
+    pub(super) fn prefetch(blocks: &[Self], start: usize, count: usize) {
+        for line in 0..count.div_ceil(2) {
+            prefetch_index(blocks, start + 2 * line);
+        }
+    }
+
     #[inline(always)]
     pub(super) fn widen<S: Simd>(&self, simd: S) -> i16x32<S> {
         let (low, high) = i8x32::from_slice(simd, &self.0).widen();
@@ -37,24 +46,28 @@ impl Weights {
         Self(bytemuck::cast(entries.map(|(state, weight)| [weight as u8, state])))
     }
 
+    #[inline(always)]
     pub(super) fn dense(reach: usize, row: usize) -> Self {
         Self((row as u64) << 32 | (reach as u64) << 8 | u64::from(DENSE))
     }
 
-    #[inline(always)]
-    pub(super) fn is_dense(self) -> bool {
-        self.0 as u8 == DENSE
-    }
-
+    /// Whether it is sparse, and has any effect.
     #[inline(always)]
     pub(super) fn is_sparse(self) -> bool {
-        (self.0 != 0) & !self.is_dense()
+        (self.0 != 0) & (self.0 & 0xff != u64::from(DENSE))
     }
 
-    /// Of a dense feature.
+    /// Whether it is dense, with this reach.
     #[inline(always)]
-    pub(super) fn reach(self) -> usize {
-        (self.0 >> 8 & 0xff) as usize
+    pub(super) fn has_reach(self, reach: usize) -> bool {
+        self.0 & 0xffff == Self::dense(reach, 0).0
+    }
+
+    /// Asks for the start of a dense feature's rows, each of `blocks` blocks.
+    #[inline(always)]
+    pub(super) fn prefetch(self, table: &[Block], blocks: usize) {
+        let row = std::hint::select_unpredictable(self.is_sparse(), 0, (self.0 >> 32) as usize);
+        prefetch_index(table, row.wrapping_mul(blocks));
     }
 
     /// The first `count` rows of a dense feature, each of `blocks` blocks, unless the file is wrong.

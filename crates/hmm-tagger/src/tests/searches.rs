@@ -90,7 +90,7 @@ fn all_taggings_sum_to_the_confidences_and_to_the_cells() {
             let all = worker.k_best(words, &[], MAX_K).unwrap().to_vec();
             assert!(all.is_sorted_by(|a, b| a.score >= b.score));
             assert_eq!(all.iter().map(|it| &it.tags).collect::<BTreeSet<_>>().len(), all.len());
-            let share = |at: usize, tag: TagId| {
+            let share = |at: usize, tag: TagId| -> f64 {
                 all.iter().filter(|it| it.tags[at] == tag).map(|it| it.posterior.prob()).sum()
             };
             assert_close(all.iter().map(|it| it.posterior.prob()).sum(), 1.0);
@@ -98,11 +98,15 @@ fn all_taggings_sum_to_the_confidences_and_to_the_cells() {
             let (tags, confidences) = worker.confidence(words, &[]).unwrap();
             for (at, column) in tagger.explain(sentence, 1).unwrap().columns.iter().enumerate() {
                 assert_eq!(column.chosen, tags[at]);
-                assert_close(confidences[at], share(at, tags[at]));
-                column
-                    .cells
-                    .iter()
-                    .for_each(|cell| assert_close(cell.posterior, share(at, cell.tag)));
+                let cells = column.cells.iter().map(|cell| (cell.posterior, cell.tag));
+                for (found, tag) in cells.chain([(confidences[at], tags[at])]) {
+                    if tagger.method() == Method::Crf {
+                        // It leaves out hopeless tags, unless k-best needs them.
+                        assert!((found - share(at, tag)).abs() < 5e-3);
+                    } else {
+                        assert_close(found, share(at, tag));
+                    }
+                }
             }
         }
     }

@@ -5,11 +5,15 @@ use markov_core::io::composed;
 use super::formats::Piece;
 use super::record::{Fault, Record, excerpt};
 use super::{Format, PipelineOptions};
-use crate::{Column, TagError, TagId, Tagger, Tagging, Words, Worker};
+use crate::{Column, Span, TagError, TagId, Tagger, Tagging, Words, Worker};
 
 pub(super) struct Analysis<'a> {
     worker: Worker<'a>,
     given: Vec<Option<TagId>>,
+    /// The words of a group of records, the ends of their sentences, and their tags.
+    group: (Vec<Span>, Vec<usize>, Vec<TagId>),
+    /// How many of those tags have been used.
+    used: usize,
     pub(super) column: Column,
     /// Each tag as the output format writes it.
     pub(super) labels: Vec<Piece>,
@@ -27,6 +31,8 @@ impl<'a> Analysis<'a> {
         Self {
             worker: tagger.worker(),
             given: Vec::new(),
+            group: Default::default(),
+            used: 0,
             column: tagger.column(),
             labels: tagger.tags().names().map(|tag| Piece::new(&label(tag))).collect(),
             tags: Vec::new(),
@@ -37,6 +43,21 @@ impl<'a> Analysis<'a> {
 
     pub(super) fn name(&self, tag: TagId) -> &'a str {
         self.worker.tagger().tags().name(tag)
+    }
+
+    /// Finds at once the best tags of records that are next to be [`run`](Self::run), if their
+    /// words lie in `block`. A sentence that fails, and those after it, are left for then.
+    pub(super) fn run_ahead(&mut self, records: &[Record], block: &str) {
+        let (words, ends, tags) = &mut self.group;
+        words.clear();
+        ends.clear();
+        tags.clear();
+        self.used = 0;
+        for record in records.iter().take_while(|record| record.unescaped.is_empty()) {
+            ends.extend(record.ends.iter().map(|end| words.len() + end));
+            words.extend_from_slice(&record.words[..record.ends.last().map_or(0, |&end| end)]);
+        }
+        let _ = self.worker.best_each(Words::new(block, words), ends, tags);
     }
 
     /// `keeps` says whether the record's own tags are kept.
@@ -51,6 +72,12 @@ impl<'a> Analysis<'a> {
         self.confidences.clear();
         self.taggings.clear();
         self.given.clear();
+        let start = self.used;
+        self.used += record.ends.last().map_or(0, |&end| end);
+        if let Some(found) = self.group.2.get(start..self.used).filter(|found| !found.is_empty()) {
+            self.tags.extend_from_slice(found);
+            return Ok(());
+        }
         if keeps {
             self.read_given(record, text)?;
         }

@@ -14,6 +14,10 @@ use crate::{MAX_K, Tagger};
 /// A block's bytes times the number of taggings stay near this, to bound the memory for its output.
 const MAX_BLOCK_WORK: usize = 2 << 20;
 
+/// About this many words are tagged at once: enough to keep the processor busy while it waits for
+/// memory, and few enough for their scores to stay in its nearest caches.
+const GROUP_WORDS: usize = 512;
+
 /// What a [`Pipeline`] reads and writes.
 #[derive(Clone, Debug)]
 pub struct PipelineOptions {
@@ -222,7 +226,7 @@ impl<'a> Job<'a> {
     ) -> Result<(), FileError> {
         let (from, mut lines) = (self.reading.format, LineCounter::new(block));
         results.input_bytes = block.text.len();
-        reader.read(block, self.reading, |record, parsed| {
+        let mut answer = |record: &Record, parsed: Result<(), Fault>, analyses: &mut [Analysis]| {
             let text = record.text(&block.text);
             let outcome = parsed.and_then(|()| self.analyse(record, text, analyses));
             let tagged = Tagged { block: &block.text, text, record, analyses, from };
@@ -238,6 +242,16 @@ impl<'a> Job<'a> {
             results.bytes.extend(stand_in.bytes());
             results.skipped.push(fault.in_block(&mut lines));
             Ok(())
+        };
+        let PipelineOptions { confidence, keep_tags, nbest, .. } = *self.options;
+        let is_plain = !confidence && !keep_tags && nbest.is_none();
+        reader.read_groups(block, self.reading, GROUP_WORDS, |records, last| {
+            let (sound, faulty) = records.split_at(records.len() - usize::from(last.is_err()));
+            if is_plain {
+                analyses.iter_mut().for_each(|analysis| analysis.run_ahead(sound, &block.text));
+            }
+            sound.iter().try_for_each(|record| answer(record, Ok(()), analyses))?;
+            faulty.first().map_or(Ok(()), |record| answer(record, last, analyses))
         })
     }
 

@@ -57,7 +57,7 @@ pub(super) struct ReadOptions<'a> {
 #[derive(Default)]
 pub(super) struct Reader {
     scanners: [Scanner; 2],
-    record: Record,
+    records: Vec<Record>,
 }
 
 impl Reader {
@@ -68,15 +68,31 @@ impl Reader {
         options: ReadOptions,
         mut each: impl FnMut(&Record, Result<(), Fault>) -> Result<(), E>,
     ) -> Result<(), E> {
-        let Self { scanners: [for_block, scanner], record } = self;
+        self.read_groups(block, options, 0, |records, last| each(&records[0], last))
+    }
+
+    /// Calls `each` with groups of records of about `size` words, and with the fault of the last,
+    /// if it has one. The others have none.
+    #[inline]
+    pub(super) fn read_groups<E>(
+        &mut self,
+        block: &Block,
+        options: ReadOptions,
+        size: usize,
+        mut each: impl FnMut(&[Record], Result<(), Fault>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let Self { scanners: [for_block, scanner], records } = self;
         let (syntax, text) = (options.format.syntax(), block.text.as_str());
         let (first_line, block) = (block.first_line, for_block.scan(text));
         let mut source = Source { block, first_line, options, scanner };
         let has_bad_bytes = memchr::memchr(0, text.as_bytes()).is_some();
-        record.extent = 0..0;
-        while record.extent.end < text.len() {
-            record.start_next();
-            let start = record.extent.start;
+        let (mut start, mut count, mut words) = (0, 0, 0);
+        while start < text.len() {
+            if count == records.len() {
+                records.push(Record::default());
+            }
+            let record = &mut records[count];
+            record.start_at(start);
             let parsed = (syntax.parse)(&mut source, start, record);
             record.extent.end = *parsed.as_ref().unwrap_or(&0);
             if parsed.is_err() {
@@ -87,15 +103,23 @@ impl Reader {
                 let cause = "the bytes are not text; name the file's encoding with --encoding";
                 checked = Err(Fault::new(start + at, cause));
             }
-            each(record, checked)?;
+            (start, count, words) = (record.extent.end, count + 1, words + record.words.len() + 1);
+            if words > size || start >= text.len() || checked.is_err() {
+                each(&records[..count], checked)?;
+                // Otherwise every place in a group would come to hold storage for a long record.
+                if count > 1 && words > 4 * size {
+                    records.truncate(count - 1);
+                }
+                (count, words) = (0, 0);
+            }
         }
         Ok(())
     }
 }
 
 impl Record {
-    fn start_next(&mut self) {
-        self.extent.start = self.extent.end;
+    fn start_at(&mut self, start: usize) {
+        self.extent = start..start;
         (self.prose, self.has_extras) = (None, false);
         self.unescaped.clear();
         self.words.clear();

@@ -122,7 +122,8 @@ impl Examples {
             let emit = |key, reach, is_present: bool| {
                 own.extend(is_present.then(|| mention(key, reach, tokens, false)))
             };
-            summaries.push(spelling.features(|key| profiles.get(key, part), is_small, emit));
+            let known = spelling.lexicon_keys().map(|key| profiles.get(key, part));
+            summaries.push(spelling.features(known, is_small, emit));
             numbers.push(own.drain(..));
         }
         let mut links = vec![[u32::MAX; LINKS]; views.len()];

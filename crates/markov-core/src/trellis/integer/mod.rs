@@ -40,11 +40,29 @@ pub const LANES: usize = 32;
 /// however many columns there are.
 pub const MAX_MOVE: i16 = 1 << 10;
 
+/// Calls `visit` with the index of each item that passes `test`, in order.
+///
+/// It suits a test that a processor cannot predict: the results are gathered as bits, so neither
+/// a branch nor the address of a store has to wait for one.
+#[inline(always)]
+pub fn for_each_where<T>(items: &[T], test: impl Fn(&T) -> bool, mut visit: impl FnMut(usize)) {
+    for (chunk, items) in items.chunks(64).enumerate() {
+        let mut bits = 0_u64;
+        for (bit, item) in items.iter().enumerate() {
+            bits |= u64::from(test(item)) << bit;
+        }
+        while bits != 0 {
+            visit(64 * chunk + bits.trailing_zeros() as usize);
+            bits &= bits - 1;
+        }
+    }
+}
+
 /// The score of each move from one state to another.
 #[derive(Clone, Debug)]
 pub struct Moves {
     width: usize,
-    /// A row for each source, then a row of zeros for no source.
+    /// A row for each source, then rows of zeros for an open column and for a gap.
     out_of: Array<i16>,
     /// The same by target.
     into: Array<i16>,
@@ -55,7 +73,7 @@ impl Moves {
     /// Asks `score(from, to)` for each pair of `states` states, and holds it within [`MAX_MOVE`].
     pub fn new(states: usize, score: impl Fn(usize, usize) -> i16) -> Self {
         let width = states.next_multiple_of(LANES);
-        let (mut out_of, mut into) = (vec![0; (width + 1) * width], vec![0; (width + 1) * width]);
+        let (mut out_of, mut into) = (vec![0; (width + 2) * width], vec![0; (width + 2) * width]);
         let (mut least, mut most) = (0, 0);
         for (from, to) in (0..states).flat_map(|from| (0..states).map(move |to| (from, to))) {
             let score = score(from, to).clamp(-MAX_MOVE, MAX_MOVE);
@@ -90,9 +108,12 @@ impl Moves {
 /// constant, the loops over vectors unroll.
 #[derive(Clone, Debug, Default)]
 pub struct IntegerDecoder {
-    /// Each column's state, or the width if it is open, with one such before and after them all.
+    /// Each column's state, the width if it is open, or one more if it is a gap. There are gaps
+    /// before and after them all.
     states: Vec<u32>,
     open: Vec<u32>,
+    /// The columns that were open before the last step.
+    older: Vec<u32>,
     viterbi: Decoder<i16>,
 }
 
@@ -103,23 +124,34 @@ impl IntegerDecoder {
     pub fn settle<S: Simd>(&mut self, simd: S, scores: &[i16], width: usize, beam: i16) -> &[u32] {
         let columns = scores.len() / width;
         self.states.resize(columns + 2, 0);
-        (self.states[0], self.states[columns + 1]) = (width as u32, width as u32);
-        self.open.resize(columns, 0);
-        let (mut count, states, open) =
-            (0, &mut self.states[1..=columns], &mut self.open[..columns]);
-        for (column, (scores, state)) in scores.chunks_exact(width).zip(states).enumerate() {
+        (self.states[0], self.states[columns + 1]) = (width as u32 + 1, width as u32 + 1);
+        let states = &mut self.states[1..=columns];
+        for (scores, state) in scores.chunks_exact(width).zip(&mut *states) {
             *state = leader(
                 width,
                 beam,
                 #[inline(always)]
                 |at| load(simd, scores, at),
             );
-            // No branch, since a processor cannot guess which columns are open.
-            open[count] = column as u32;
-            count += usize::from(*state == width as u32);
         }
-        self.open.truncate(count);
+        self.open.clear();
+        for_each_where(
+            states,
+            |&state| state == width as u32,
+            |column| self.open.push(column as u32),
+        );
         &self.open
+    }
+
+    /// Makes a gap of a settled column: no move crosses it, so that one search serves many
+    /// sequences. Its place in the path holds no state.
+    ///
+    /// # Panics
+    ///
+    /// There is no such column.
+    #[inline(always)]
+    pub fn cut(&mut self, column: usize) {
+        self.states[column + 1] = self.states[0];
     }
 
     /// Settles more of the open columns, from first to last, now counting the moves from and to
@@ -133,19 +165,18 @@ impl IntegerDecoder {
         moves: &Moves,
         beams: [i16; 3],
     ) -> &[u32] {
-        let (states, open, mut count) = (&mut self.states[..], &mut self.open[..], 0);
-        let (out_of, into, last) = (&*moves.out_of, &*moves.into, states.len().saturating_sub(3));
-        for index in 0..open.len() {
-            let column = open[index] as usize;
+        std::mem::swap(&mut self.open, &mut self.older);
+        let (states, older, out_of, into) =
+            (&mut self.states[..], &*self.older, &*moves.out_of, &*moves.into);
+        for column in older.iter().map(|&column| column as usize) {
             let [before, after] = [states[column] as usize, states[column + 2] as usize];
-            let doubts = usize::from((before == width) & (column > 0))
-                + usize::from((after == width) & (column < last));
+            let doubts = usize::from(before == width) + usize::from(after == width);
             let rows = [
                 &scores[column * width..][..width],
                 &out_of[before * width..][..width],
                 &into[after * width..][..width],
             ];
-            let state = leader(
+            states[column + 1] = leader(
                 width,
                 beams[doubts],
                 #[inline(always)]
@@ -154,10 +185,10 @@ impl IntegerDecoder {
                         .saturating_add(load(simd, rows[0], at))
                 },
             );
-            (states[column + 1], open[count]) = (state, column as u32);
-            count += usize::from(state == width as u32);
         }
-        self.open.truncate(count);
+        self.open.clear();
+        let is_open = |&column: &u32| states[column as usize + 1] == width as u32;
+        for_each_where(older, is_open, |index| self.open.push(older[index]));
         &self.open
     }
 
@@ -176,7 +207,7 @@ impl IntegerDecoder {
         moves: &Moves,
     ) -> &[u32] {
         assert_eq!(width, moves.width);
-        let Self { states, open, viterbi } = self;
+        let Self { states, open, viterbi, .. } = self;
         let trellis = Open::new(simd, scores, width, moves, states, open);
         let path = viterbi.viterbi(&trellis).map_or(&[][..], |path| path.states);
         for (index, &column) in open.iter().enumerate() {

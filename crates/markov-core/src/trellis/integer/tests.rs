@@ -97,6 +97,22 @@ fn beams_as_wide_as_the_moves_lose_nothing() {
 }
 
 #[test]
+fn sequences_between_gaps_are_decoded_as_if_alone() {
+    let ((mut scores, moves), mut decoder) =
+        (random_chain(2, 32, 21, 40), IntegerDecoder::default());
+    (1..7).for_each(|gap| scores[3 * gap * LANES] = 5000);
+    dispatch!(Level::new(), simd => {
+        decoder.settle(simd, &scores, LANES, 1000);
+        (1..7).for_each(|gap| decoder.cut(3 * gap));
+        let path = decoder.finish(simd, &scores, LANES, &moves);
+        for start in (4..21).step_by(3) {
+            let alone = decode(Level::new(), &scores[start * LANES..][..2 * LANES], &moves, 1000);
+            assert_eq!(path[start..start + 2], alone);
+        }
+    });
+}
+
+#[test]
 fn the_kernel_agrees_with_its_own_arcs() {
     struct ArcsOnly<T>(T);
 
