@@ -63,7 +63,7 @@ fn more_tags_than_states_are_told_apart_by_their_words() {
     let tokens: Vec<_> = (0..300).map(|number| format!("{}/T{number}", word(number))).collect();
     let corpus = corpus(tokens.chunks(30).map(|sentence| sentence.join(" ")));
     let (tagger, mut buffer) =
-        (reload(&bytes(&train(&corpus, Some(4)))).unwrap(), WordBuffer::default());
+        (reload(&bytes(&train(&corpus, Some(12)))).unwrap(), WordBuffer::default());
     for sentence in corpus.sentences() {
         let (words, tags): (Vec<_>, Vec<_>) = sentence.unzip();
         assert_eq!(tagger.tag(&words).unwrap(), tags);

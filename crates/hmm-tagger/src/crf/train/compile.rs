@@ -14,6 +14,8 @@ use crate::crf::{Crf, guest_key};
 const LEAST_WEIGHT: f32 = 0.2;
 /// A whole row is stored only for the sake of a weight more important than this.
 const LEAST_ROW_WEIGHT: f32 = 0.33;
+/// A smaller corpus is pruned less, in proportion: its weights are smaller, and so is its model.
+const FULLY_PRUNED_TOKENS: f32 = 200_000.0;
 
 fn steps(nats: f32) -> i8 {
     ((nats * STEPS_PER_NAT).round() as i8).max(-i8::MAX)
@@ -74,7 +76,8 @@ impl Trained<'_> {
     fn pruned(&self, feature: &Feature, blocks: &mut Vec<Block>) -> Option<Weights> {
         let (width, rows) = (self.states.width(), feature.rows());
         let mut rows = &self.weights[rows.start * width..rows.end * width];
-        let importance = (feature.count as f32).sqrt().sqrt();
+        let leniency = (FULLY_PRUNED_TOKENS / self.corpus.token_count() as f32).max(1.0);
+        let importance = (feature.count as f32).sqrt().sqrt() * leniency;
         let least = if rows.len() == width { LEAST_WEIGHT } else { LEAST_ROW_WEIGHT };
         let matters = |row: &[f32]| largest(row) * importance > least;
         while !matters(&rows[..width]) && !matters(&rows[rows.len() - width..]) {
