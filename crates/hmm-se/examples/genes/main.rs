@@ -62,9 +62,11 @@ fn write_proteins(
     find: impl Fn(&[Contig]) -> Result<Vec<Vec<Gene>>>,
 ) -> Result<()> {
     let mut input = Input::open(path, None)?;
-    let records = Fasta::new(&mut input).collect::<std::result::Result<Vec<_>, _>>()?;
-    let is_base = |letter: &char| "ACGTUNRYSWKMBDHV".contains(*letter);
-    for record in &records {
+    let mut records = Fasta::new(&mut input).collect::<std::result::Result<Vec<_>, _>>()?;
+    let is_base = |letter: &char| "ACGTUNRYSWKMBDHVX".contains(*letter);
+    for record in &mut records {
+        // Some programs end a sequence with a star, and assemblers pad with them.
+        record.letters.retain(|letter| letter != '*');
         if let Some(letter) = record.letters.chars().find(|letter| !is_base(letter)) {
             return Err(input
                 .error(format!("{} holds {letter:?}, which is no base", record.name))

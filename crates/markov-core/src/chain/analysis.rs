@@ -222,7 +222,12 @@ impl Stationary {
 
     /// The bits of information in each step that `chain` takes within this class.
     pub fn entropy_rate_bits(&self, chain: &Chain) -> f64 {
-        let entropy = |state| chain.transitions(state).map(|(_, p)| -p * p.log2()).sum::<f64>();
-        pairwise_sum(&self.probs, |&(state, prob)| prob * entropy(state))
+        let entropy = |state: StateId| {
+            let row = chain.rows.values(state.index());
+            // A probability near 1 has lost the digits that its logarithm needs; the others have them.
+            let rest = || row.iter().filter(|&&p| p <= 0.75).sum::<f64>();
+            row.iter().map(|&p| -p * if p > 0.75 { (-rest()).ln_1p() } else { p.ln() }).sum::<f64>()
+        };
+        pairwise_sum(&self.probs, |&(state, prob)| prob * entropy(state)) / std::f64::consts::LN_2
     }
 }

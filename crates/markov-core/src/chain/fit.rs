@@ -58,6 +58,11 @@ impl Counts {
         &self.states
     }
 
+    /// Whether any state has followed another.
+    pub fn has_transitions(&self) -> bool {
+        !self.others.is_empty() || self.table.as_flattened().iter().any(|&count| count > 0)
+    }
+
     /// The number of the state `name`, which is added if it is new.
     #[inline]
     pub fn add_state(&mut self, name: &str) -> StateId {

@@ -1,6 +1,6 @@
 use markov_core::chain::{Chain, Fasta, Links, ReadOptions};
-use markov_core::generator;
 use markov_core::io::{FileError, Input};
+use markov_core::{Normalization, generator};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
@@ -63,6 +63,11 @@ fn a_wrong_matrix_gets_its_line_and_cause() {
         (",a,b\na,.9,.1\nb,1.5,-.5\n", "m:3: -.5 is negative"),
         (",a,b\na,.9,x\nb,.5,.5\n", "m:2: expected a number, found \"x\""),
         (",a,b\na,.9,.1\nc,.5,.5\n", "m:3: the row \"c\" names no column"),
+        ("0 1 0\n0 0 1\n", "m: the matrix is not square: it has 2 rows and 3 columns"),
+        ("0 1 1\n1 0 1\n1 1 0\n", "m:1: the row of \"1\" sums to 2"),
+        (&"1 2 1 1999\n".repeat(9), "m: the matrix is not square: it has 4 columns and far more"),
+        ("[[0.9, 0.1],\n [0.5, 0.5]]\n", "m:2: a matrix in brackets"),
+        ("     [,1] [,2]\n[1,]  0.9  0.1\n[2,]  0.5  0.5\n", "m:3: a matrix in brackets"),
         ("\n# nothing\n", "m: there are no rows of data"),
     ] {
         let error = chain(text).unwrap_err().to_string();
@@ -78,6 +83,9 @@ fn an_edge_list_reads_the_same_however_it_was_saved() {
         "# FromNodeId\tToNodeId\r\n7 007\r\n\r\n  007   123456789 \r\n0\t7",
         "Who links whom\nSource,Target\n7,007\n007, 123456789\n\"0\",\"7\"\n",
         "voter;candidate\n7;007\n007;123456789\n;\n0;7\n",
+        "source,target,timestamp\n7,007,1600\n007,123456789,1700\n0,7,1800\n",
+        "voter candidate year\n7 007 1999\n007 123456789 2000\n0 7 2001\n",
+        "7 007 {}\n007 123456789 {}\n0 7 {}\n",
         "to,type,from\n007,x,7\n123456789,x,007\n7,,0\n",
     ] {
         assert_eq!(edges(text).unwrap(), plain, "{text}");
@@ -93,6 +101,40 @@ fn an_edge_list_reads_the_same_however_it_was_saved() {
 }
 
 #[test]
+fn weights_are_found_under_any_heading_and_in_attributes() {
+    let expected = listed(&[("to", "be", 3.0), ("be", "to", 0.5)]);
+    for text in
+        ["from,to,count\nto,be,3\nbe,to,.5\n", "to be {'weight': 3}\nbe to {'weight': 0.5}\n"]
+    {
+        assert_eq!(edges(text).unwrap(), expected, "{text}");
+    }
+}
+
+#[test]
+fn a_matrix_is_not_taken_for_links() {
+    let expected = listed(&[("1", "1", 0.9), ("1", "2", 0.1), ("2", "1", 1.0)]);
+    assert_eq!(edges("0.9,0.1\n1,0\n").unwrap(), expected);
+    let expected = listed(&[("1", "2", 1.0), ("1", "3", 1.0), ("2", "1", 1.0)]);
+    assert_eq!(edges("0 1 1\n1 0 0\n0 0 0\n").unwrap(), expected);
+    assert_eq!(edges("0 1\n1 0\n").unwrap(), listed(&[("0", "1", 1.0), ("1", "0", 1.0)]));
+
+    let counts = ReadOptions { normalization: Normalization::Weights, ..ReadOptions::default() };
+    let counted = Chain::read(&mut Input::from_text("m", "6 2\n5 5\n"), &counts);
+    assert_eq!(counted.unwrap(), chain(".75 .25\n.5 .5\n").unwrap());
+}
+
+#[test]
+fn words_and_numbers_may_mix_and_repeat() {
+    let (names, mut rng) =
+        (["7", "07", "a", "a#b", "é", "a~", "x y", "http://a/?b=1"], generator(0));
+    let mut name = || *names.choose(&mut rng).unwrap();
+    let links: Vec<_> = (0..2000).map(|_| (name(), name(), 1.0)).collect();
+    let text: String = links.iter().map(|(from, to, _)| format!("{from}\t{to}\n")).collect();
+    assert!(edges(&text).unwrap() == listed(&links));
+    assert!(edges("ann bob\ncat dog\neve fay\n").is_ok(), "pairs alone show no header");
+}
+
+#[test]
 fn a_wrong_edge_list_gets_its_line_and_cause() {
     for (text, message) in [
         ("a b\nb c\nc\nd a\n", "e:3: expected a source and a target"),
@@ -101,6 +143,10 @@ fn a_wrong_edge_list_gets_its_line_and_cause() {
         ("1 2 1\n2 3 -4\n3 1 1\n", "e:2: -4 is negative"),
         ("1 2 1\n2 3 inf\n3 1 1\n", "e:2: expected a number"),
         ("a\tb\t1,234\nb\ta\t2\n", "e:1: \"1,234\" may be a decimal or a count of thousands"),
+        ("page,link\nhome,news\nnews,home\n", "e:1: these names are in no other link"),
+        ("user1 user2\nann bob\nbob eve\neve ann\n", "e:1: these names are in no other link"),
+        (&(0..40).map(|n| format!("A{n}\n")).collect::<String>(), "e:21: this is no edge list"),
+        ("It was the best\nof all the times\n", "e:2: this is no edge list"),
         ("source,target\n", "e: there are no links"),
     ] {
         let error = edges(text).unwrap_err().to_string();

@@ -42,6 +42,9 @@ fn tiny_rates_keep_their_ratios() {
     let sticky = walk(2, [(0, 0, 1.0), (0, 1, 1e-17), (1, 0, 2e-17), (1, 1, 1.0)]);
     assert_close(stationary(&sticky), &[2.0 / 3.0, 1.0 / 3.0], 1e-15);
     assert_close(sticky.hitting_times(&[StateId(1)]).unwrap(), &[1e17, 0.0], 1e-15);
+    let bits = |p: f64| p * (1.0 - p.ln()) / 2_f64.ln();
+    let entropy = sticky.stationary().unwrap()[0].entropy_rate_bits(&sticky);
+    assert_close([entropy], &[(2.0 * bits(1e-17) + bits(2e-17)) / 3.0], 1e-14);
     let fork = walk(3, [(0, 0, 1.0), (0, 1, 1e-20), (0, 2, 3e-20)]).starting_in("0").unwrap();
     assert_close(fork.classes().absorption().unwrap(), &[0.25, 0.75], 1e-15);
 }

@@ -80,6 +80,18 @@ fn faults() {
 }
 
 #[test]
+fn fitting_never_takes_a_whole_sequence_for_one_state() {
+    let sandbox = Sandbox::new();
+    for input in ["ACGT\nAACC\n", "sun,rain,sun\n", "sun\nrain\nsun\n"] {
+        assert!(sandbox.check("chain fit", input).contains("no state follows another"), "{input}");
+    }
+    let clean = sandbox.ok("chain fit", ">a\nACGTAC\n");
+    for input in [">a\nAC-GT--AC\n", ">a\n 1 acg tac\n", ">none\n>a\n;note\nACGTAC\n"] {
+        assert_eq!(sandbox.ok("chain fit", input), clean, "{input}");
+    }
+}
+
+#[test]
 fn tiny_rates_reach_the_json() {
     let sandbox = Sandbox::new();
     let answer = sandbox.json("chain stationary fixtures/tiny-rates.toml", "");

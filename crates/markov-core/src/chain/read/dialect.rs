@@ -84,6 +84,14 @@ pub(super) fn excerpt(cell: &str) -> &str {
     cell.char_indices().nth(40).map_or(cell, |(end, _)| &cell[..end])
 }
 
+/// NetworkX ends a link with `{}` or `{'weight': 2}`, of which only the number is a cell.
+fn without_attributes(line: &str) -> Option<String> {
+    let (ends, attributes) = line.trim_end().strip_suffix('}')?.rsplit_once('{')?;
+    let weight = attributes.strip_prefix("'weight': ").or(attributes.is_empty().then_some(""))?;
+    (ends.ends_with([' ', '\t', ',', ';']) && !weight.contains(','))
+        .then(|| [ends, weight].concat())
+}
+
 /// Cuts lines into cells.
 pub(super) struct Splitter {
     dialect: Dialect,
@@ -98,6 +106,7 @@ impl Splitter {
     /// A line's cells, trimmed and composed, up to the last that is not empty. A comment has none.
     pub(super) fn split(&mut self, line: &str) -> &StringRecord {
         let (separator, line) = (self.dialect.separator, composed(line));
+        let line = without_attributes(&line).map_or(line, Into::into);
         self.cells.clear();
         let mut in_comment = self.dialect.is_comment(&line);
         let mut keep = |cell: &str| {

@@ -4,6 +4,9 @@ use super::dialect::number;
 use super::table::{Row, Table};
 use crate::io::FileError;
 
+/// More rows than this before the first link show that the file is something else.
+const MAX_TITLES: usize = 16;
+
 const SOURCES: &[&str] = &[
     "source", "src", "from", "origin", "start", "tail", "parent", "citing", "sender", "follower",
     "node1", "nodea", "vertex1", "id1",
@@ -29,8 +32,19 @@ const TARGETS: &[&str] = &[
 ];
 const WEIGHTS: &[&str] = &["weight", "w", "count", "prob", "probability", "p", "value", "rate"];
 
+/// Columns of numbers that are no weights.
+const OTHERS: &[&str] =
+    &["", "time", "timestamp", "ts", "date", "year", "index", "key", "edge", "type", "label"];
+
 /// Words that may follow those above, as in `FromNodeId`.
-const ENDINGS: &[&str] = &["", "id", "node", "nodeid", "state", "page", "url", "name", "vertex"];
+const ENDINGS: &[&str] =
+    &["", "id", "node", "nodeid", "state", "page", "url", "name", "vertex", "user", "title"];
+
+/// Whether a heading is one of `words`, however it is spelled.
+fn is_among(cell: &str, words: &[&str]) -> bool {
+    let cell = cell.to_lowercase().replace(['_', '-', ' ', '.'], "");
+    words.iter().filter_map(|word| cell.strip_prefix(word)).any(|end| ENDINGS.contains(&end))
+}
 
 /// The places of a link's parts among a line's cells.
 #[derive(Clone, Copy, PartialEq)]
@@ -48,13 +62,7 @@ impl Columns {
 
     /// The columns that a header names, if it names both ends.
     fn named(header: &Row) -> Option<Self> {
-        let find = |words: &[&str]| {
-            header.cells.iter().position(|cell| {
-                let cell = cell.to_lowercase().replace(['_', '-', ' ', '.'], "");
-                let mut endings = words.iter().filter_map(|word| cell.strip_prefix(word));
-                endings.any(|ending| ENDINGS.contains(&ending))
-            })
-        };
+        let find = |words| header.cells.iter().position(|cell| is_among(cell, words));
         let ends = [find(SOURCES)?, find(TARGETS)?];
         Some(Self { ends, weight: find(WEIGHTS), width: header.cells.len() })
     }
@@ -74,29 +82,36 @@ pub(super) fn is_named(table: &Table) -> bool {
 /// the user knows.
 pub(super) fn find(table: &Table, header: Option<bool>) -> Result<(usize, Columns), FileError> {
     let (sample, width) = (&table.sample, usual_width(&table.sample));
-    let (mut first, mut columns) = (0, None);
+    let (mut first, mut columns, mut titles) = (0, None, Vec::new());
     while let ([row, rest @ ..], None, None | Some(true)) = (&sample[first..], columns, header) {
         let named = Columns::named(row).filter(|_| row.cells.len() >= width);
         if header == Some(true) && row.cells.len() >= width {
             columns = named.or(Some(Columns::plain(width > 2)));
-        } else if is_link(row, rest, width) {
+        } else if is_link(row, rest, width) && named.is_none_or(|named| named.weight.is_none()) {
             break;
         } else if named.is_some() {
             columns = named;
         } else if width == 2 && row.cells.iter().any(|cell| cell.eq_ignore_ascii_case("weight")) {
             return Err(table.error(Some(row.line), "the header lacks a source or a target"));
         } else if is_unlike(row, rest, width) {
-            table.note_title(row);
+            titles.push(row);
         } else {
             break;
         }
         first += 1;
     }
+    if titles.len() > MAX_TITLES || (columns.is_none() && width > 3) {
+        let cause = "this is no edge list, whose lines hold a source, a target and perhaps a weight; \
+                     more columns need a header, such as `source target weight time`";
+        return Err(table.error(sample.get(sample.len() / 2).map(|row| row.line), cause));
+    }
+    titles.into_iter().for_each(|title| table.note_title(title));
     let Some(row) = sample.get(first) else { return Err(table.error(None, "there are no links")) };
     let mut columns = columns.unwrap_or(Columns::plain(width > 2));
-    // A third and last column of numbers holds the weights, whatever it is called.
+    // A third and last column of numbers holds the weights, unless its heading denies it.
     if columns.width == 3 && !columns.ends.contains(&2) && is_numeric(row, 2) {
-        columns.weight = Some(2);
+        let heading = sample[..first].last().and_then(|header| header.cells.get(2));
+        columns.weight = (!heading.is_some_and(|cell| is_among(cell, OTHERS))).then_some(2);
     }
     Ok((first, columns))
 }

@@ -26,6 +26,20 @@ struct Parsed {
     weights: Vec<f64>,
 }
 
+impl Parsed {
+    /// The entry of `names` for a name that is kept as text.
+    #[inline]
+    fn keep(&mut self, name: &str) -> u32 {
+        // Lists are often sorted by source, and then a source is looked up once.
+        let last_source = self.names.len().checked_sub(2).map_or(0, |at| self.names[at]);
+        if last_source >= TEXT && &self.texts[(last_source - TEXT) as usize] == name {
+            return last_source;
+        }
+        self.texts.push_field(name);
+        TEXT | (self.texts.len() - 1) as u32
+    }
+}
+
 pub(super) fn read(mut table: Table, options: &ReadOptions) -> Result<Links, FileError> {
     let (first, columns) = edge_header::find(&table, options.header)?;
     let (dialect, has_header) = (table.dialect, first > 0);
@@ -46,8 +60,9 @@ pub(super) fn read(mut table: Table, options: &ReadOptions) -> Result<Links, Fil
         },
     )?;
     if options.header.is_none() && !has_header && may_start_with_header(&collector.links) {
-        let advice = "taken as a link; pass --header if it is a header, or else --no-header";
-        tracing::warn!("{}", table.error(table.sample.first().map(|row| row.line), advice));
+        let cause = "these names are in no other link, so this may be a header; \
+                     pass --header if it is, or else --no-header";
+        return Err(table.error(table.sample.first().map(|row| row.line), cause));
     }
     if options.undirected {
         collector.links.add_reverses();
@@ -55,14 +70,17 @@ pub(super) fn read(mut table: Table, options: &ReadOptions) -> Result<Links, Fil
     Ok(collector.links)
 }
 
-/// Whether the first of several links has no weight, and joins two words that no other link has.
-fn may_start_with_header(links: &Links) -> bool {
-    let is_word = |name: &str| name.len() > 2 && !name.contains(|letter: char| letter.is_numeric());
-    let others = links.ends.get(1..).unwrap_or_default();
-    others.len() > 1
-        && links.weights.is_empty()
-        && links.nodes.names().take(2).all(is_word)
-        && others.as_flattened().iter().all(|&node| node > 1)
+/// Whether the first link has no weight and joins two words that no other link has, although
+/// other links do share nodes.
+fn may_start_with_header(Links { nodes, ends, weights }: &Links) -> bool {
+    let has_digit = |name: &str| name.contains(char::is_numeric);
+    let is_word =
+        |name: &str| name.len() > 2 && !(has_digit(name) && nodes.names().skip(2).any(has_digit));
+    weights.is_empty()
+        && nodes.len() < 2 * ends.len()
+        && ends[0] == [0, 1]
+        && nodes.names().take(2).all(is_word)
+        && ends[1..].as_flattened().iter().all(|&node| node > 1)
 }
 
 struct Parser {
@@ -76,8 +94,15 @@ impl Parser {
     fn parse(&mut self, block: &Block, parsed: &mut Parsed) -> Result<(), FileError> {
         let is_plain = self.columns == Columns::plain(self.columns.weight.is_some());
         let (text, mut at) = (&*block.text, 0);
+        let separator = self.dialect.separator;
+        let (number, word) =
+            (|at| whole_number(text.as_bytes(), at), |at| plain_word(text, at, separator));
         while at < text.len() {
-            if is_plain && let Some(end) = self.numeric_line(text, at, parsed) {
+            if is_plain
+                && let Some(end) = self
+                    .quick_line(text, at, parsed, number, |_, number| number)
+                    .or_else(|| self.quick_line(text, at, parsed, word, Parsed::keep))
+            {
                 at = end;
                 continue;
             }
@@ -88,14 +113,22 @@ impl Parser {
         Ok(())
     }
 
-    /// Takes a line of two whole numbers and perhaps a weight, and gives its end.
+    /// Takes a line of two names that need no care and perhaps a weight, and gives its end.
+    /// `name_at` reads such a name, and `keep` turns it into an entry of `names`.
     #[inline]
-    fn numeric_line(&self, text: &str, at: usize, parsed: &mut Parsed) -> Option<usize> {
+    fn quick_line<Name>(
+        &self,
+        text: &str,
+        at: usize,
+        parsed: &mut Parsed,
+        name_at: impl Fn(usize) -> Option<(Name, usize)>,
+        keep: impl Fn(&mut Parsed, Name) -> u32,
+    ) -> Option<usize> {
         let bytes = text.as_bytes();
         let past_separator =
             |at: usize| (*bytes.get(at)? == self.dialect.separator).then_some(at + 1);
-        let (source, at) = whole_number(bytes, at)?;
-        let (target, mut at) = whole_number(bytes, past_separator(at)?)?;
+        let (source, at) = name_at(at)?;
+        let (target, mut at) = name_at(past_separator(at)?)?;
         let mut weight = None;
         if self.columns.weight.is_some() {
             let start = past_separator(at)?;
@@ -107,7 +140,8 @@ impl Parser {
         }
         at += usize::from(*bytes.get(at)? == b'\r');
         (*bytes.get(at)? == b'\n').then(|| {
-            parsed.names.extend([source, target]);
+            let names = [keep(parsed, source), keep(parsed, target)];
+            parsed.names.extend(names);
             parsed.weights.extend(weight);
             at + 1
         })
@@ -139,8 +173,8 @@ impl Parser {
             return Err(format!("{name:?} would start a comment as a source; put it in quotes"));
         }
         for end in ends {
-            parsed.names.push(TEXT | parsed.texts.len() as u32);
-            parsed.texts.push_field(&cells[end]);
+            let name = parsed.keep(&cells[end]);
+            parsed.names.push(name);
         }
         Ok(())
     }
@@ -163,11 +197,22 @@ fn whole_number(bytes: &[u8], at: usize) -> Option<(u32, usize)> {
     Some(((fours.wrapping_mul(10_000 << 32 | 1) >> 32) as u32, at + length))
 }
 
+/// The run of visible ASCII at `at`, unless it may be quoted or start a comment, and its end.
+#[inline]
+fn plain_word(text: &str, at: usize, separator: u8) -> Option<(&str, usize)> {
+    let rest = text.as_bytes().get(at..)?;
+    let is_plain = |byte: u8| (b'#'..b'{').contains(&byte) && byte != separator;
+    let end = at + rest.iter().position(|&byte| !is_plain(byte))?;
+    (end > at && !matches!(rest[0], b'#' | b'%')).then(|| (&text[at..end], end))
+}
+
 #[derive(Default)]
 struct Collector {
     links: Links,
     /// For each numeric name, its node plus one, or 0. It only spares a look-up by text.
     by_number: Vec<u32>,
+    /// The node of each of a block's texts so far.
+    by_text: Vec<u32>,
     spelled: String,
 }
 
@@ -176,7 +221,7 @@ impl Collector {
         for name in &mut parsed.names {
             *name = match self.by_number.get(*name as usize) {
                 Some(&known @ 1..) => known - 1,
-                _ if *name >= TEXT => self.links.add_node(&parsed.texts[(*name - TEXT) as usize]).0,
+                _ if *name >= TEXT => self.add_text(&parsed.texts, (*name - TEXT) as usize),
                 _ => self.add_number(*name as usize),
             };
         }
@@ -187,6 +232,15 @@ impl Collector {
         ends.iter().zip(parsed.weights.drain(..)).for_each(|(&ends, x)| self.links.push(ends, x));
         parsed.names.clear();
         parsed.texts.clear();
+        self.by_text.clear();
+    }
+
+    #[inline]
+    fn add_text(&mut self, texts: &StringRecord, place: usize) -> u32 {
+        if place == self.by_text.len() {
+            self.by_text.push(self.links.add_node(&texts[place]).0);
+        }
+        self.by_text[place]
     }
 
     #[inline(never)]

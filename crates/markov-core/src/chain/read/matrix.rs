@@ -3,8 +3,8 @@
 use super::dialect::{Dialect, Splitter, excerpt, number};
 use super::table::{Row, Table};
 use crate::chain::rows::Rows;
-use crate::chain::{Chain, ChainError};
-use crate::io::{Block, FileError, map_in_order};
+use crate::chain::{Chain, ChainError, Links};
+use crate::io::{Block, FileError, Input, map_in_order};
 use crate::{Alphabet, Normalization, StateId};
 
 /// Where a matrix stands in the sample of its file.
@@ -84,20 +84,63 @@ impl<'a> Shape<'a> {
 /// Whether a file reads better as a matrix than as an edge list.
 pub(super) fn is_likely(table: &Table) -> bool {
     let Shape { header, body, has_row_labels, width } = Shape::of(&table.sample);
-    let numbers = |row: &Row| -> Vec<f64> {
-        row.cells.iter().skip(usize::from(has_row_labels)).filter_map(number).collect()
-    };
-    let is_stochastic = |row: &Row| (numbers(row).iter().sum::<f64>() - 1.0).abs() < 1e-6;
     let has_fraction_for_node =
         |row: &Row| row.cells.iter().take(2).filter_map(number).any(|x| x > 0.0 && x < 1.0);
+    let is_bits = |row: &Row| row.cells.iter().all(|cell| matches!(number(cell), Some(0.0 | 1.0)));
+    let has_no_weight = |row: &Row| row.cells.get(2).and_then(number) == Some(0.0);
     2 * body.iter().filter(|row| is_numeric(row)).count() >= body.len()
         && (width > 3
             || header.is_some_and(|top| {
                 has_row_labels && (width == 3 || top.cells[0].is_empty()) && labels_rows(top, body)
             })
             || body.iter().any(has_fraction_for_node)
-            || (body.len() + usize::from(has_row_labels) == width
-                && body.iter().all(is_stochastic)))
+            || (body.iter().all(is_bits) && body.iter().any(has_no_weight)))
+}
+
+/// Whether a file is likely a matrix, or is a sound one of probabilities.
+pub(super) fn may_be(table: &Table) -> bool {
+    let Shape { body, has_row_labels, .. } = Shape::of(&table.sample);
+    let sum =
+        |row: &Row| row.cells.iter().skip(has_row_labels.into()).filter_map(number).sum::<f64>();
+    is_likely(table) || (is_square(table) && body.iter().all(|row| (sum(row) - 1.0).abs() < 1e-6))
+}
+
+/// Whether the sample is a square of numbers, apart from any labels.
+pub(super) fn is_square(table: &Table) -> bool {
+    let Shape { body, has_row_labels, width, .. } = Shape::of(&table.sample);
+    body.len() + usize::from(has_row_labels) == width && body.iter().all(is_numeric)
+}
+
+/// A square matrix of weights, as it was read.
+pub(super) struct Matrix {
+    states: Alphabet<StateId>,
+    rows: Rows,
+    /// Where each row stands in the file.
+    lines: Vec<u64>,
+}
+
+impl Matrix {
+    pub(super) fn into_chain(
+        self,
+        normalization: Normalization,
+        input: &Input,
+    ) -> Result<Chain, FileError> {
+        let Self { states, rows, lines } = self;
+        Chain::from_matrix_rows(states.clone(), rows, normalization).map_err(|cause| {
+            if let ChainError::Row { state, .. } = &cause
+                && let Some(state) = states.id(state)
+            {
+                return FileError::at(input.name(), lines[state.index()], cause);
+            }
+            input.error(cause)
+        })
+    }
+
+    pub(super) fn into_links(self) -> Links {
+        let mut links = Links { nodes: self.states, ..Links::default() };
+        self.rows.entries().for_each(|(from, to, weight)| links.push([from, to], weight));
+        links
+    }
 }
 
 /// One row of the file, without its zeros.
@@ -107,7 +150,7 @@ struct Parsed {
     entries: Vec<(u32, f64)>,
 }
 
-pub(super) fn read(mut table: Table, normalization: Normalization) -> Result<Chain, FileError> {
+pub(super) fn read(mut table: Table) -> Result<Matrix, FileError> {
     let shape = Shape::of(&table.sample);
     let first = table.sample.len() - shape.body.len();
     let titles = first - usize::from(shape.header.is_some());
@@ -118,7 +161,14 @@ pub(super) fn read(mut table: Table, normalization: Normalization) -> Result<Cha
     let columns = named.as_ref().map_or(shape.width - usize::from(has_labels), Alphabet::len);
     table.skip(first);
 
-    let mut parsed = Vec::new();
+    let (mut parsed, name) = (Vec::new(), table.name().to_owned());
+    let too_tall = || {
+        let cause = format!(
+            "the matrix is not square: it has {columns} columns and far more rows; an edge list \
+             with extra columns needs a header, such as `source target weight time`"
+        );
+        FileError::new(&name, cause)
+    };
     map_in_order(
         rayon::current_num_threads(),
         |block| table.next_block(block),
@@ -130,7 +180,7 @@ pub(super) fn read(mut table: Table, normalization: Normalization) -> Result<Cha
         },
         |rows| {
             parsed.append(rows);
-            Ok(())
+            if parsed.len() > 2 * columns { Err(too_tall()) } else { Ok(()) }
         },
     )?;
     if parsed.len() != columns {
@@ -146,12 +196,7 @@ pub(super) fn read(mut table: Table, normalization: Normalization) -> Result<Cha
     };
     let mut rows = Rows::default();
     parsed.iter_mut().for_each(|row| rows.push(std::mem::take(&mut row.entries)));
-    Chain::from_matrix_rows(states.clone(), rows, normalization).map_err(|cause| match &cause {
-        ChainError::Row { state, .. } => {
-            table.error(states.id(state).map(|state| parsed[state.index()].line), cause)
-        }
-        _ => table.error(None, cause),
-    })
+    Ok(Matrix { states, rows, lines: parsed.iter().map(|row| row.line).collect() })
 }
 
 fn parse(

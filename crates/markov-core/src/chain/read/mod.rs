@@ -37,6 +37,21 @@ pub struct ReadOptions {
     pub normalization: Normalization,
 }
 
+impl ReadOptions {
+    /// The layout that was given or that other options imply, and else the likelier one.
+    fn choose(&self, table: &Table, is_matrix: fn(&Table) -> bool) -> Layout {
+        let is_of_counts =
+            || self.normalization == Normalization::Weights && matrix::is_square(table);
+        match self.layout {
+            Some(layout) => layout,
+            None if !edge_header::is_named(table) && (is_matrix(table) || is_of_counts()) => {
+                Layout::Matrix
+            }
+            None => Layout::Edges,
+        }
+    }
+}
+
 impl Chain {
     /// Reads a chain from any of its text forms: hand-written, a matrix, or an edge list.
     ///
@@ -58,12 +73,8 @@ impl Chain {
             return Self::from_document(&Document::read(input)?);
         }
         let table = Table::open(input)?;
-        let is_matrix = options.layout.map_or_else(
-            || !edge_header::is_named(&table) && matrix::is_likely(&table),
-            |layout| layout == Layout::Matrix,
-        );
-        if is_matrix {
-            return matrix::read(table, options.normalization);
+        if options.choose(&table, matrix::may_be) == Layout::Matrix {
+            return matrix::read(table)?.into_chain(options.normalization, input);
         }
         let links = edges::read(table, options)?;
         Self::from_links(links, Normalization::Weights).map_err(|cause| input.error(cause))
@@ -80,13 +91,22 @@ fn is_handwritten(input: &mut Input) -> Result<bool, FileError> {
 }
 
 impl Links {
-    /// Reads an edge list. Names are text, so `007` and `7` are two nodes.
+    /// Reads an edge list, or a matrix whose rows are the sources. Names are text, so `007` and `7`
+    /// are two nodes.
     ///
     /// # Errors
     ///
     /// A line is no link, or there are no links.
     pub fn read(input: &mut Input, options: &ReadOptions) -> Result<Self, FileError> {
-        edges::read(Table::open(input)?, options)
+        let table = Table::open(input)?;
+        let mut links = match options.choose(&table, matrix::is_likely) {
+            Layout::Edges => return edges::read(table, options),
+            Layout::Matrix => matrix::read(table)?.into_links(),
+        };
+        if options.undirected {
+            links.add_reverses();
+        }
+        Ok(links)
     }
 }
 

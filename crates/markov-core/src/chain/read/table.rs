@@ -50,6 +50,11 @@ impl<'a, 'b> Table<'a, 'b> {
         let plain = Dialect { hashtags, ..Dialect::new(BLANKS) };
         let lines: Vec<_> =
             lines().filter(|line| !plain.is_comment(line.text)).take(SAMPLE_LINES).collect();
+        if let Some(line) = lines.last().filter(|line| is_bracketed(line.text)) {
+            return Err(
+                line.error("a matrix in brackets; write the numbers alone, a row on each line")
+            );
+        }
         // Titles and headers come first, so the later lines tell more.
         let body: Vec<_> = lines[lines.len() / 2..].iter().map(|line| line.text).collect();
         let mut dialect = Dialect { hashtags, ..Dialect::new(separator(&body)) };
@@ -81,6 +86,10 @@ impl<'a, 'b> Table<'a, 'b> {
         head.first_line = line;
     }
 
+    pub(super) fn name(&self) -> &str {
+        self.input.name()
+    }
+
     /// Tells the user that a row is taken for a title.
     pub(super) fn note_title(&self, row: &Row) {
         tracing::warn!("{}:{}: skipped as a title or header", self.input.name(), row.line);
@@ -100,6 +109,14 @@ impl<'a, 'b> Table<'a, 'b> {
             None => self.input.error(cause),
         }
     }
+}
+
+/// Whether a line is a row of numbers as Python, R or MATLAB prints it.
+fn is_bracketed(line: &str) -> bool {
+    let line = line.trim().trim_start_matches("array(");
+    let mut cells =
+        line.split(['[', ']', ')', ',', ';', ' ', '\t']).filter(|cell| !cell.is_empty());
+    (line.starts_with('[') || line.ends_with(']')) && cells.all(|cell| number(cell).is_some())
 }
 
 /// Whether a line's second cell is a name that starts with the mark of a comment.

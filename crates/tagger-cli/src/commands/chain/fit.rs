@@ -85,6 +85,11 @@ impl Args {
             })?;
             histories.fit()?
         };
+        ensure!(
+            counts.has_transitions(),
+            "no state follows another: a line is one sequence, with white space between its \
+             states, or under --from letters with nothing between them"
+        );
         let is_listed = self.output.is_none() || context.json || self.confidence.is_some();
         let confidence = self.confidence.unwrap_or(0.95);
         let estimates = is_listed.then(|| counts.intervals(confidence)).transpose()?;
@@ -114,9 +119,14 @@ impl Args {
 fn format_of(input: &mut Input) -> Result<Format> {
     let is_named = ["fa", "fasta", "fna", "faa", "ffn", "fas"].contains(&&*extension(input.name()));
     let mut lines = input.peek()?.lines().map(str::trim).filter(|line| !line.is_empty());
-    let is_sequence = |line: &str| line.bytes().all(|byte| byte.is_ascii_alphabetic());
+    // Words may start with `>` too, but they have blanks between them and are not all bases.
+    let is_sequence = |line: &str| {
+        line.chars().all(|letter| letter.is_ascii_alphabetic() || "-.*".contains(letter))
+            || line.chars().all(|letter| "ACGTUNacgtun0123456789- \t".contains(letter))
+    };
     let has_record = lines.by_ref().take(4).any(|line| line.starts_with('>'));
-    let is_fasta = is_named || (has_record && lines.next().is_some_and(is_sequence));
+    let first_letters = lines.find(|line| !line.starts_with(['>', ';']));
+    let is_fasta = is_named || (has_record && first_letters.is_some_and(is_sequence));
     Ok(if is_fasta { Format::Fasta } else { Format::Words })
 }
 

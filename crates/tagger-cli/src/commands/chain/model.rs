@@ -27,18 +27,18 @@ pub(super) struct ModelArgs {
     /// Start in this state [default: as the model says, else in any state alike]
     #[arg(long, value_name = "STATE")]
     start: Option<String>,
-    /// What the lines of a delimited file are [default: told from the first lines]
-    #[arg(long, value_name = "LAYOUT", ignore_case = true)]
-    from: Option<Table>,
     /// Take a matrix's rows as counts or weights
     #[arg(long)]
     normalize: bool,
     #[command(flatten)]
-    edges: EdgeArgs,
+    reading: TableArgs,
 }
 
 #[derive(clap::Args)]
-pub(super) struct EdgeArgs {
+pub(super) struct TableArgs {
+    /// What the lines of a delimited file are [default: told from the first lines]
+    #[arg(long, value_name = "LAYOUT", ignore_case = true)]
+    from: Option<Table>,
     /// Let each link of an edge list run both ways
     #[arg(long)]
     undirected: bool,
@@ -50,20 +50,20 @@ pub(super) struct EdgeArgs {
     no_header: bool,
 }
 
-impl EdgeArgs {
+impl TableArgs {
     pub(super) fn options(&self) -> ReadOptions {
         let header = (self.header || self.no_header).then_some(self.header);
-        ReadOptions { header, undirected: self.undirected, ..ReadOptions::default() }
+        let layout = self.from.map(|table| match table {
+            Table::Matrix => Layout::Matrix,
+            Table::Edges => Layout::Edges,
+        });
+        ReadOptions { layout, header, undirected: self.undirected, ..ReadOptions::default() }
     }
 }
 
 impl ModelArgs {
     pub(super) fn load(&self, context: &Context) -> Result<Chain> {
-        let mut options = self.edges.options();
-        options.layout = self.from.map(|table| match table {
-            Table::Matrix => Layout::Matrix,
-            Table::Edges => Layout::Edges,
-        });
+        let mut options = self.reading.options();
         if self.normalize {
             options.normalization = Normalization::Weights;
         }

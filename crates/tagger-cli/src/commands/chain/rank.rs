@@ -9,7 +9,7 @@ use markov_core::chain::{Graph, Links, RankOptions};
 use markov_core::io::FileError;
 use serde::Serialize;
 
-use super::model::EdgeArgs;
+use super::model::TableArgs;
 use crate::context::Context;
 use crate::output::{self, Output};
 
@@ -18,7 +18,7 @@ use crate::output::{self, Output};
 #[command(after_help = "Examples:\n  tagger-cli chain rank fixtures/links.tsv\n  \
                         tagger-cli chain rank fixtures/links.tsv --teleport-to home --top 3")]
 pub(super) struct Args {
-    /// An edge list: on each line a source, a target and perhaps a weight
+    /// An edge list: on each line a source, a target and perhaps a weight; or a matrix
     #[arg(default_value = "-")]
     edges: PathBuf,
     /// The probability of following a link rather than teleporting
@@ -41,7 +41,7 @@ pub(super) struct Args {
     #[arg(short = 'k', long, value_name = "K")]
     top: Option<usize>,
     #[command(flatten)]
-    reading: EdgeArgs,
+    reading: TableArgs,
 }
 
 #[derive(Serialize)]
