@@ -147,6 +147,8 @@ fn a_wrong_edge_list_gets_its_line_and_cause() {
         ("user1 user2\nann bob\nbob eve\neve ann\n", "e:1: these names are in no other link"),
         (&(0..40).map(|n| format!("A{n}\n")).collect::<String>(), "e:21: this is no edge list"),
         ("It was the best\nof all the times\n", "e:2: this is no edge list"),
+        ("They left.\nWe like the cafe.\nTime flies, and Lee pays.\n", "e:2: this is no edge list"),
+        ("kind = 'chain'\nstart = { A = 0.5, B = 0.5 }\n", "e: expected an edge list"),
         ("source,target\n", "e: there are no links"),
     ] {
         let error = edges(text).unwrap_err().to_string();

@@ -4,9 +4,6 @@ use super::dialect::number;
 use super::table::{Row, Table};
 use crate::io::FileError;
 
-/// More rows than this before the first link show that the file is something else.
-const MAX_TITLES: usize = 16;
-
 const SOURCES: &[&str] = &[
     "source", "src", "from", "origin", "start", "tail", "parent", "citing", "sender", "follower",
     "node1", "nodea", "vertex1", "id1",
@@ -100,7 +97,7 @@ pub(super) fn find(table: &Table, header: Option<bool>) -> Result<(usize, Column
         }
         first += 1;
     }
-    if titles.len() > MAX_TITLES || (columns.is_none() && width > 3) {
+    if columns.is_none() && (width > 3 || titles.len() > sample.len() - first) {
         let cause = "this is no edge list, whose lines hold a source, a target and perhaps a weight; \
                      more columns need a header, such as `source target weight time`";
         return Err(table.error(sample.get(sample.len() / 2).map(|row| row.line), cause));

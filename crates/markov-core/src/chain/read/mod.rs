@@ -98,6 +98,9 @@ impl Links {
     ///
     /// A line is no link, or there are no links.
     pub fn read(input: &mut Input, options: &ReadOptions) -> Result<Self, FileError> {
+        if options.layout.is_none() && is_handwritten(input)? {
+            return Err(input.error("expected an edge list or a matrix, not TOML or JSON"));
+        }
         let table = Table::open(input)?;
         let mut links = match options.choose(&table, matrix::is_likely) {
             Layout::Edges => return edges::read(table, options),
