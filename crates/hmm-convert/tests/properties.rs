@@ -207,20 +207,25 @@ fn symbols_are_read_as_in_scoring() {
 fn a_change_in_a_faint_arc_to_a_common_state_is_found() {
     let model = |faint: f64| {
         let arcs = [
-            ("p", "a", "r", 0.25),
+            ("p", "c", "q", 0.1),
+            ("p", "a", "q", 2e-21),
+            ("p", "a", "end", 0.04),
             ("p", "b", "q", 0.3),
             ("p", "b", "r", faint),
-            ("p", "b", "p", 0.45),
-            ("q", "a", "q", 1e-5),
-            ("q", "b", "p", 0.4 - 1e-5),
-            ("q", "b", "r", 0.6),
-            ("r", "a", "r", 0.4),
-            ("r", "b", "q", 0.6),
+            ("p", "b", "s", 0.4),
+            ("q", "a", "s", 0.2),
+            ("q", "b", "q", 0.3),
+            ("q", "c", "q", 0.2),
+            ("r", "a", "r", 1.0),
+            ("s", "b", "r", 1.0),
         ];
-        Model::from(Nondeterministic::from_names([("q", 0.5), ("p", 0.5)], arcs).unwrap())
+        let arcs = arcs.map(|(from, symbol, to, p)| {
+            format!("{{ from = '{from}', symbol = '{symbol}', to = '{to}', p = {p:e} }}")
+        });
+        let head = "kind = 'nondeterministic'\nnormalize = true\nstart.p = 1";
+        Model::parse(&format!("{head}\narcs = [{}]", arcs.join(", "))).unwrap()
     };
-    let (a, b) = (model(3e-14), model(3.001e-14));
-    assert!(witness(&a, &b).is_some());
+    assert_eq!(witness(&model(3e-14), &model(3.0003e-14)).unwrap().symbols, ["b", "a", "a"]);
 }
 
 #[test]
