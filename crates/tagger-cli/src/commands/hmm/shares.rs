@@ -1,5 +1,6 @@
 //! `hmm posterior` and `hmm filter`: the probability of each state at each position.
 
+use std::borrow::Cow;
 use std::io::Write;
 use std::path::PathBuf;
 
@@ -93,8 +94,9 @@ impl Filter {
 struct Table<'a> {
     states: Vec<&'a str>,
     header: String,
-    /// What comes before each column's number.
-    margins: Vec<String>,
+    /// A row of spaces as wide as the header, and where each column's number goes in it.
+    blank_row: Vec<u8>,
+    places: Vec<usize>,
     has_start_row: bool,
     separator: Separator,
     key: &'static str,
@@ -111,13 +113,18 @@ impl<'a> Table<'a> {
     ) -> Self {
         let states: Vec<_> = model.states().names().collect();
         let titles = states.iter().map(|name| format!("  {:>WIDTH$}", output::printable(name)));
-        let margins =
-            titles.clone().map(|title| " ".repeat(title.chars().count() - WIDTH)).collect();
+        let (mut blank_row, mut places) = (Vec::new(), Vec::new());
+        for title in titles.clone() {
+            blank_row.extend(title.chars().map(|_| b' '));
+            places.push(blank_row.len() - WIDTH);
+        }
+        blank_row.push(b'\n');
         let (has_start_row, in_paragraphs) =
             (silent_states(model) > 0, !sequences.is_single() && !context.json);
         Self {
             header: titles.collect(),
-            margins,
+            blank_row,
+            places,
             states,
             has_start_row,
             separator: sequences.reader(model).separator,
@@ -170,12 +177,19 @@ impl<'a> Table<'a> {
         let width = words.clone().map(|word| word.chars().count()).max().unwrap_or(0).min(40);
         writeln!(out, "{:width$}{}", "", self.header)?;
         for (word, row) in words.zip(rows) {
-            write!(out, "{:width$}", output::printable(word))?;
-            for (margin, &share) in self.margins.iter().zip(row) {
-                out.extend(margin.as_bytes());
-                out.extend(six_decimals(share));
+            let word: Cow<str> = if word.contains(char::is_control) {
+                output::printable(word).into()
+            } else {
+                word.into()
+            };
+            out.extend(word.as_bytes());
+            out.resize(out.len() + width.saturating_sub(word.chars().count()), b' ');
+            let start = out.len();
+            out.extend(&self.blank_row);
+            let cells = &mut out[start..];
+            for (&place, &share) in self.places.iter().zip(row) {
+                cells[place..][..WIDTH].copy_from_slice(&six_decimals(share));
             }
-            out.push(b'\n');
         }
         Ok(())
     }
@@ -191,10 +205,29 @@ struct Shares<'a> {
 }
 
 /// The standard formatter would take many times as long as finding the number did.
+#[inline]
 fn six_decimals(share: f64) -> [u8; WIDTH] {
+    /// The text of each number below 1,000, first digit in the lowest byte.
+    static DIGITS: [u32; 1000] = {
+        let (mut table, mut number) = ([0; 1000], 0);
+        while number < 1000 {
+            table[number as usize] =
+                0x30_3030 + number / 100 + ((number / 10 % 10) << 8) + ((number % 10) << 16);
+            number += 1;
+        }
+        table
+    };
     let millionths = (share * 1e6 + 0.5) as u32;
-    let mut text = [1_000_000, 1, 100_000, 10_000, 1000, 100, 10, 1]
-        .map(|unit| b'0' + (millionths / unit % 10) as u8);
-    text[1] = b'.';
-    text
+    if millionths >= 1_000_000 {
+        return *b"1.000000";
+    }
+    let [high, low] = [millionths / 1000, millionths % 1000].map(|n| u64::from(DIGITS[n as usize]));
+    (u64::from(u16::from_le_bytes(*b"0.")) | (high << 16) | (low << 40)).to_le_bytes()
+}
+
+#[test]
+fn shares_look_as_the_standard_formatter_has_them() {
+    for share in [0.0, 1e-300, 0.000_001, 0.123_456_7, 0.900_090_1, 0.999_999_9, 1.0] {
+        assert_eq!(six_decimals(share), format!("{share:.6}").as_bytes());
+    }
 }
