@@ -7,6 +7,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use hmm_tagger::text::read_tagged;
 use hmm_tagger::{Column, Input, Tagger};
+use markov_core::LabelScore;
 
 use super::Report;
 
@@ -55,10 +56,12 @@ pub(super) fn measure(data: &Path, part: &str, report: &mut Report) -> Result<()
     for (((name, floor), gold), ours) in
         FLOORS.into_iter().zip(gold.by_measure).zip(ours.by_measure)
     {
-        let right = 100.0 * gold.intersection(&ours).count() as f64;
-        let [precision, recall] =
-            [&ours, &gold].map(|all| format!("{:.2}", right / all.len() as f64));
-        let f1 = 2.0 * right / (gold.len() + ours.len()) as f64;
+        let [gold, predicted, correct] =
+            [gold.len(), ours.len(), gold.intersection(&ours).count()].map(|count| count as u64);
+        let score = LabelScore { gold, predicted, correct };
+        let [precision, recall] = [score.precision(), score.recall()]
+            .map(|share| format!("{:.2}", 100.0 * share.unwrap_or_default()));
+        let f1 = 100.0 * score.f1();
         let f1 = report.at_least(&format!("F1 of {name} from raw text"), f1, floor);
         rows.push(vec![name.into(), precision, recall, f1]);
     }

@@ -139,6 +139,7 @@ fn a_file_in_the_wrong_format_is_caught() {
     }
     for format in ["text", "lines", "tokens"] {
         assert!(convert(format, word).starts_with("f:1: this is CoNLL-U"));
+        assert!(convert(format, "{\"text\": \"x\"}\n").starts_with("f:1: this is JSON Lines"));
     }
 }
 

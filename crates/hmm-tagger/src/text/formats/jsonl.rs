@@ -54,6 +54,12 @@ impl<'de> Visitor<'de> for Members<'de> {
     }
 }
 
+/// Whether another format's reader has met an object with this field on the first line of `text`.
+pub(super) fn has_text(text: &str, field: &str) -> bool {
+    let object = serde_json::from_str(text.lines().next().unwrap_or_default());
+    object.is_ok_and(|Members(members)| members.iter().any(|(key, _)| key.0 == field))
+}
+
 fn parse(source: &mut Source, start: usize, record: &mut Record) -> Result<usize, Fault> {
     let (text, field) = (source.block.text, source.options.text_field);
     let end = Framing::Line.end(text, start);

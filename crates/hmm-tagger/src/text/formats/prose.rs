@@ -1,6 +1,6 @@
 //! Raw text: running prose, or a sentence a line.
 
-use super::{Syntax, conllu};
+use super::{Syntax, conllu, jsonl};
 use crate::Span;
 use crate::text::MAX_TOKEN_BYTES;
 use crate::text::framing::Framing;
@@ -31,7 +31,8 @@ fn parse_line(source: &mut Source, start: usize, record: &mut Record) -> Result<
     Ok(end)
 }
 
-/// Notes the record's text and gives its end, unless it is a treebank that would be read as words.
+/// Notes the record's text and gives its end, unless it is a treebank or JSON that would be read as
+/// words.
 #[inline]
 pub(super) fn take_prose(
     source: &Source,
@@ -45,6 +46,12 @@ pub(super) fn take_prose(
         && let Some(line) = text[start..end].lines().find(|line| conllu::is_word_line(line))
     {
         return Err(conllu::unexpected(line.as_ptr().addr() - text.as_ptr().addr()));
+    }
+    if start == 0
+        && source.first_line == 1
+        && jsonl::has_text(&text[..end], source.options.text_field)
+    {
+        return Err(Fault::new(0, "this is JSON Lines; use --from jsonl"));
     }
     record.prose = Some(Span::new(start, start + text[start..end].trim_ascii_end().len()));
     Ok(end)
