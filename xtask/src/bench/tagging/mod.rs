@@ -33,6 +33,9 @@ struct Suite<'a> {
 
 pub(super) fn run(bench: &Bench) -> Result<()> {
     let suite = Suite { bench, texts: Texts::write(bench)?, peers: RefCell::default() };
+    if bench.wants("methods") {
+        suite.run_slow_peers()?;
+    }
     for method in Method::ALL {
         suite.formats(method)?;
     }

@@ -13,6 +13,8 @@ use super::{Suite, TEST, TRAIN};
 use crate::bench::case::{Size, process_seconds};
 use crate::workspace;
 
+const DRIVER: &str = "taggers.py";
+
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Peer {
     CrfsuiteLbfgs,
@@ -66,25 +68,38 @@ impl Suite<'_> {
         }
         let results = match peer {
             Peer::Hunpos => self.hunpos(TRAIN, TEST, column)?,
-            _ => self.python_peer(peer, column)?,
+            _ => self.driver(peer, column).map(results_of).transpose()?,
         };
         self.peers.borrow_mut().insert((peer, column.name()), results);
         Ok(results)
     }
 
-    fn python_peer(&self, peer: Peer, column: Column) -> Result<Option<Results>> {
-        let packages = ["nltk", "pycrfsuite", "rustling"];
-        let Some(mut script) = self.bench.peer_script("taggers.py", &packages) else {
-            return Ok(None);
-        };
+    /// Runs the peers that train for longest side by side, since their time is counted as CPU time.
+    pub(super) fn run_slow_peers(&self) -> Result<()> {
+        let slowest = self.driver(Peer::CrfsuiteLbfgs, Column::Upos);
+        let results = std::thread::scope(|scope| {
+            let thread = scope.spawn(|| slowest.map(results_of).transpose());
+            for peer in [Peer::NltkPerceptron, Peer::Crfsuite, Peer::NltkTnt] {
+                self.peer(peer, Column::Upos)?;
+            }
+            thread.join().expect("waiting for a process does not panic")
+        })?;
+        self.peers.borrow_mut().insert((Peer::CrfsuiteLbfgs, Column::Upos.name()), results);
+        Ok(())
+    }
+
+    /// The script holds itself to one thread, so it is free to run on any core.
+    fn driver(&self, peer: Peer, column: Column) -> Option<Command> {
+        self.bench.peer_script(DRIVER, &["nltk", "pycrfsuite", "rustling"])?;
+        let mut script = Command::new(workspace::python());
+        script.arg(workspace::root().join("xtask/peers").join(DRIVER));
         // The slow ones are timed on a tenth of the text.
         let (size, runs) =
             if peer == Peer::Rustling { (Size::Large, "3") } else { (Size::Usual, "1") };
         script.arg(peer.names().1).args([TRAIN, TEST].map(|name| self.bench.data(name)));
         script.args(["--column", column.name(), "--repeat", runs, "--speed"]);
-        let output =
-            workspace::output(script.arg(self.bench.scratch(&texts::file(Format::Tokens, size))))?;
-        Ok(Some(serde_json::from_str(&output)?))
+        script.arg(self.bench.scratch(&texts::file(Format::Tokens, size)));
+        Some(script)
     }
 
     /// HunPos, as whole processes, trained and tested on these corpora.
@@ -117,6 +132,10 @@ impl Suite<'_> {
         let model_bytes = fs::metadata(&model).context("HunPos wrote no model")?.len();
         Ok(Some(Results { accuracy, tokens_per_second, train_seconds, model_bytes }))
     }
+}
+
+fn results_of(mut driver: Command) -> Result<Results> {
+    Ok(serde_json::from_str(&workspace::output(&mut driver)?)?)
 }
 
 /// In Latin-1, since HunPos misreads the case of letters in UTF-8.
