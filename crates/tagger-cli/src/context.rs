@@ -1,12 +1,15 @@
 //! The options that every command shares, and the inputs that they govern.
 
-use std::io;
+use std::fs::File;
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use markov_core::Generator;
 use markov_core::io::{Encoding, FileError, Input};
 use tracing::Level;
+
+use crate::progress;
 
 const MAX_THREADS: i64 = 1024;
 
@@ -35,8 +38,11 @@ impl Context {
     /// Sets up logging and threads.
     pub(crate) fn start(&self) -> Result<()> {
         let level = [Level::WARN, Level::DEBUG, Level::TRACE][usize::from(self.verbose.min(2))];
-        let log = tracing_subscriber::fmt().with_max_level(level).with_writer(io::stderr);
-        log.with_target(false).without_time().log_internal_errors(false).init();
+        let log = tracing_subscriber::fmt().with_max_level(level).with_writer(|| progress::Log);
+        match log.with_target(false).log_internal_errors(false) {
+            log if self.verbose == 0 => log.without_time().init(),
+            log => log.with_timer(tracing_subscriber::fmt::time::uptime()).init(),
+        }
         // Left alone, rayon starts its threads only when a command needs them.
         if let Some(threads) = self.threads {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.into());
@@ -69,6 +75,25 @@ impl Context {
         paths: &'a [PathBuf],
     ) -> impl Iterator<Item = Result<Input<'static>, FileError>> + Send + 'a {
         or_standard_input(paths).map(|path| self.open(path))
+    }
+
+    /// The same, with a bar over their bytes, for commands that print nothing while they read.
+    pub(crate) fn inputs_with_progress<'a>(
+        &'a self,
+        label: &'static str,
+        paths: &'a [PathBuf],
+    ) -> impl Iterator<Item = Result<Input<'static>, FileError>> + 'a {
+        let size = |path: &Path| path.metadata().ok().filter(|file| file.is_file());
+        let total = or_standard_input(paths).map(|path| Some(size(path)?.len())).sum();
+        let bar = progress::bytes(label, total);
+        or_standard_input(paths).map(move |path| match path.display().to_string() {
+            name if name != "-" => {
+                let file = File::open(path).map_err(|error| FileError::new(&name, error))?;
+                Input::new(&name, bar.wrap_read(file), self.encoding)
+            }
+            _ if io::stdin().is_terminal() => self.open(path),
+            _ => Input::new("standard input", bar.wrap_read(io::stdin()), self.encoding),
+        })
     }
 }
 

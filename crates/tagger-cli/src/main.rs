@@ -46,7 +46,7 @@ fn run() -> anyhow::Result<()> {
         Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     context.start()?;
     targets::check(&matches, |input| command.keeps_all(input, &context))?;
-    command.run(&context)
+    command.run(&context).inspect(|()| tracing::debug!("done"))
 }
 
 /// A reader such as `head` has all that it wants, which is no fault.

@@ -1,6 +1,24 @@
 //! Progress bars, which show only on a terminal and vanish when the work ends.
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use std::io::{self, Write};
+use std::sync::LazyLock;
+
+use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
+
+static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
+
+/// Standard error for log lines, which go above the bars rather than through them.
+pub(crate) struct Log;
+
+impl Write for Log {
+    fn write(&mut self, line: &[u8]) -> io::Result<usize> {
+        BARS.suspend(|| io::stderr().write_all(line)).map(|()| line.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
 
 /// A bar over `total` steps, such as training passes.
 pub(crate) fn steps(label: &'static str, total: u64) -> ProgressBar {
@@ -20,5 +38,5 @@ fn styled(bar: ProgressBar, label: &'static str, template: &str) -> ProgressBar 
         return bar;
     }
     let style = ProgressStyle::with_template(template).expect("the templates are constants");
-    bar.with_style(style).with_prefix(label).with_finish(ProgressFinish::AndClear)
+    BARS.add(bar).with_style(style).with_prefix(label).with_finish(ProgressFinish::AndClear)
 }

@@ -112,7 +112,9 @@ impl AtomicFile {
             drop(file);
             Ok(from.persist(rename.to)?)
         };
-        finish().map_err(|error| FileError::new(name.display(), error))
+        finish().map_err(|error| FileError::new(name.display(), error))?;
+        tracing::debug!("wrote {name:?}");
+        Ok(())
     }
 }
 

@@ -114,6 +114,7 @@ impl<'a> Input<'a> {
         }
         let start = bytes.fill_buf().map_err(failed)?;
         let encoding = Encoding::for_bom(start).map(|(marked, _)| marked).or(encoding);
+        tracing::debug!("opened {name:?} as {}", encoding.unwrap_or(UTF_8).name());
         let transcoded = encoding.filter(|&encoding| encoding != UTF_8);
         if encoding.is_some() {
             let mut decoder = DecodeReaderBytesBuilder::new();

@@ -99,7 +99,14 @@ impl ModelReader {
             Ok(length) => bytes.truncate(length),
             Err(error) => return Err(FileError::new(name, error)),
         }
-        Ok(Self { name, bytes, position: HEADER_BYTES })
+        let reader = Self { name, bytes, position: HEADER_BYTES };
+        tracing::debug!(
+            kind = reader.kind(),
+            bytes = reader.bytes.len(),
+            "opened {:?}",
+            reader.name
+        );
+        Ok(reader)
     }
 
     /// The name that errors give.

@@ -11,7 +11,6 @@ use super::format_args::FormatArgs;
 use super::model_args::ModelArgs;
 use crate::context::Context;
 use crate::output::{self, Output, table};
-use crate::progress;
 
 /// Measure a tagger's accuracy against gold tags
 #[derive(clap::Args)]
@@ -36,11 +35,9 @@ impl Args {
     pub(crate) fn run(self, context: &Context) -> Result<()> {
         let tagger = self.model.load(context)?;
         let mut evaluator = Evaluator::new(&tagger).calibrating(self.calibration);
-        let bar = progress::steps("evaluating", self.gold.len().max(1) as u64);
-        for input in bar.wrap_iter(context.inputs(&self.gold)) {
+        for input in context.inputs_with_progress("evaluating", &self.gold) {
             evaluator.read(&mut input?, self.format.from)?;
         }
-        bar.finish_and_clear();
         let (evaluation, mut out) = (evaluator.evaluation(), Output::standard());
         let (overall, by_tag) = (evaluation.overall(), evaluation.by_tag());
         // Tagsets share a few tags by chance, such as SYM and X.

@@ -125,8 +125,7 @@ impl Args {
         if self.corpus.is_empty() && self.lexicon.is_some() && stdin().is_terminal() {
             return Ok(corpus);
         }
-        let bar = progress::steps("reading", self.corpus.len().max(1) as u64);
-        for input in bar.wrap_iter(context.inputs(&self.corpus)) {
+        for input in context.inputs_with_progress("reading", &self.corpus) {
             let (mut input, before) = (input?, (corpus.token_count(), corpus.untagged_count()));
             corpus.read(&mut input, self.format.from)?;
             if corpus.token_count() == before.0 && corpus.untagged_count() > before.1 {

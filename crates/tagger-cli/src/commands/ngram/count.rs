@@ -10,7 +10,6 @@ use super::order_parser;
 use super::text::{sentences, warn_of_blank_lines};
 use crate::context::Context;
 use crate::output::{Output, write_json};
-use crate::progress;
 
 const MIN_MEMORY: u64 = 1 << 20;
 
@@ -53,8 +52,7 @@ impl TextArgs {
         counts: bool,
         context: &Context,
     ) -> Result<()> {
-        let files = progress::steps("Reading", self.files.len().max(1) as u64);
-        for input in files.wrap_iter(context.inputs(&self.files)) {
+        for input in context.inputs_with_progress("reading", &self.files) {
             if counts {
                 counter.read_counts(&mut input?)?
             } else {

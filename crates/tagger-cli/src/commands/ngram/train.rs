@@ -55,7 +55,7 @@ impl Args {
             }
         };
         self.text.read(&mut counter, self.counts, context)?;
-        let stages = progress::steps("Training", 3);
+        let stages = progress::steps("training", 3);
         let counts = counter.count().inspect(|_| stages.inc(1))?;
         let estimate = counts.estimate().inspect(|_| stages.inc(1))?;
         Ok(estimate.save(&self.output)?)
