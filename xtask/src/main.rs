@@ -4,6 +4,7 @@
 mod accuracy;
 mod agree;
 mod bench;
+mod faults;
 mod fixtures;
 mod gcide;
 mod install;
@@ -39,6 +40,8 @@ enum Task {
     Accuracy(accuracy::Args),
     /// Check that answers equal those of hmmlearn, OpenFst, KenLM and igraph
     Agree(agree::Args),
+    /// Try awkward files, damaged models, failing systems and input past the limits
+    Faults(faults::Args),
     /// Check installation from git and from packages, and each library crate alone
     Install,
     /// Run the Spark job on a local cluster, and compare it with one process
@@ -54,6 +57,7 @@ fn main() -> Result<()> {
         Task::Model { data } => model::run(&data),
         Task::Accuracy(args) => args.run(),
         Task::Agree(args) => args.run(),
+        Task::Faults(args) => args.run(),
         Task::Install => install::run(),
         Task::Spark => spark::run(),
         Task::Bench(args) => args.run(),
