@@ -157,6 +157,15 @@ impl Document {
                 return Err(self.error_at(end.at, cause));
             }
         }
+        let unreached = states.iter().find(|&(state, _)| !is_entered[state.index()]);
+        if let (Some(end), Some((_, unreached))) = (ends.first(), unreached) {
+            let cause = format!(
+                "nothing leaves the state {:?} and nothing enters {unreached:?}; if both are \
+                 meant, list all states under `states`",
+                end.name
+            );
+            tracing::warn!("{}", self.error_at(end.at, cause));
+        }
         Ok(())
     }
 

@@ -21,6 +21,7 @@ pub(super) struct Node {
 
 pub(super) enum Value {
     Number(f64),
+    /// Also a whole number, which may be a name, as in `from = 1`.
     Text(Box<str>),
     Flag(bool),
     Table(Vec<Node>),
@@ -43,7 +44,9 @@ pub(super) fn parse(text: &str) -> Result<Node, Fault> {
             let span = error.span().unwrap_or_default();
             let culprit = text.get(span.clone()).filter(|text| (1..40).contains(&text.len()));
             let culprit = culprit.map(|text| format!(" at {text:?}")).unwrap_or_default();
-            Fault(line_at(text, span.start), format!("bad TOML{culprit}: {}", error.message()))
+            let cause = error.message();
+            let hint = if cause.contains("mantissa") { "; write 0.5 rather than .5" } else { "" };
+            Fault(line_at(text, span.start), format!("bad TOML{culprit}: {cause}{hint}"))
         })?;
         from_toml(DeValue::Table(table.into_inner()))
     };
@@ -58,7 +61,7 @@ fn from_toml(value: DeValue) -> Value {
     match value {
         DeValue::String(text) => Value::Text(composed(&text).into()),
         DeValue::Integer(number) => i128::from_str_radix(number.as_str(), number.radix())
-            .map_or(Value::Other, |number| Value::Number(number as f64)),
+            .map_or(Value::Other, |number| Value::Text(number.to_string().into())),
         DeValue::Float(number) => number.as_str().parse().map_or(Value::Other, Value::Number),
         DeValue::Boolean(flag) => Value::Flag(flag),
         DeValue::Datetime(_) => Value::Other,
@@ -95,6 +98,7 @@ fn from_json(text: &str, part: &str, depth: usize) -> serde_json::Result<Value> 
         }
         Some(b'"') => Value::Text(composed(&serde_json::from_str::<String>(part)?).into()),
         Some(b't' | b'f') => Value::Flag(part == "true"),
+        _ if part.bytes().all(|byte| byte.is_ascii_digit()) => Value::Text(part.into()),
         _ => part.parse().map_or(Value::Other, Value::Number),
     })
 }

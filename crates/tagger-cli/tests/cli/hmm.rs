@@ -197,6 +197,20 @@ fn gaussian_models_are_fitted_from_nothing() {
 }
 
 #[test]
+fn whole_numbers_serve_as_names() {
+    let toml =
+        "kind = 'nondeterministic'\nstart.1 = 1\narcs = [{ from = 1, symbol = 0, to = 1, p = 1 }]";
+    let json = r#"{"kind": "nondeterministic", "start": {"1": 1},
+        "arcs": [{"from": 1, "symbol": 0, "to": 1, "p": 1}]}"#;
+    let sandbox = Sandbox::new();
+    for model in [toml, json] {
+        assert_eq!(sandbox.write("m", model).ok("hmm decode m 0 0", ""), "1 1 1\t1\t1\n");
+    }
+    sandbox.write("m", toml.replace("p = 1", "p = .5"));
+    assert!(sandbox.error("hmm score m 0", "").contains("write 0.5"));
+}
+
+#[test]
 fn many_lines_get_the_answers_of_single_ones() {
     let sandbox = Sandbox::new();
     let lines = ["t m ey", "t t", "", "t/t1 ax", "t ow m aa dx", "m", "t m aa t ow", "t", "t m"];
@@ -221,6 +235,7 @@ fn an_end_state_is_told_from_a_slip() {
     for (second, target) in [("s2", "s3"), ("q10", "q11"), ("s2", "end")] {
         assert_eq!(arcs(second, target).ok("hmm score m.toml a", ""), "1\t0\n");
     }
+    assert!(arcs("s2", "s3").check("hmm score m.toml a", "").contains("nothing enters \"s2\""));
     // A row of emissions shows that a state is meant.
     let tables = "kind = 'state-emissions'\nstart.a = 1\ntransitions.a.A = 1\nemissions.a.x = 1\n";
     assert!(sandbox.write("m.toml", tables).error("hmm score m.toml x", "").contains("\"A\""));
