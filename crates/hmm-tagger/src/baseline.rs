@@ -13,7 +13,7 @@ use crate::rows::{Rows, RowsView, StoredRows};
 use crate::search::Search;
 use crate::tally::{Tally, Weighted, total};
 use crate::word_table::{WordFinder, WordTable};
-use crate::{TagError, TagId, Words};
+use crate::{Score, TagError, TagId, Words};
 
 /// How many tags an unknown word may take.
 const UNKNOWN_TAGS: usize = 16;
@@ -49,6 +49,21 @@ impl Baseline {
             row.iter().map(move |entry| Weighted::new(entry.tag, entry.weight / sum))
         });
         Self { words: WordTable::new(words.names()), rows: rows.collect::<Rows<_>>().stored() }
+    }
+
+    /// Raises each row's first probability to its share of right answers in `scores`, at the cost
+    /// of the others. One more answer, right with the old probability, steadies rare words.
+    pub(crate) fn raise_best(&mut self, scores: &[Score]) {
+        let rows = self.rows.iter().zip(scores).map(|(row, score)| {
+            let old = f64::from(row[0].weight);
+            let new = old.max((score.correct as f64 + old) / (score.tokens + 1) as f64);
+            let scale = (1.0 - new) / (1.0 - old);
+            let rest = row[1..].iter().map(move |entry| {
+                Weighted::new(entry.tag, (entry.weight * scale as f32).max(f32::MIN_POSITIVE))
+            });
+            [Weighted::new(row[0].tag, new as f32)].into_iter().chain(rest)
+        });
+        self.rows = rows.collect::<Rows<_>>().stored();
     }
 
     pub(crate) fn read(reader: &mut ModelReader, tags: usize) -> Result<Self, FileError> {

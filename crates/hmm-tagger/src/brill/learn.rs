@@ -11,7 +11,7 @@ use super::rule::{ABSENT, REACH, Rule, TEMPLATES, Token, VALUE_BITS};
 use crate::rows::Rows;
 use crate::shape::Shape;
 use crate::tally::{Tally, Weighted};
-use crate::{Corpus, MAX_TAGS, TagId};
+use crate::{Corpus, MAX_TAGS, Score, TagId};
 
 /// Each part of the corpus is first tagged by the other parts, so that rules meet unknown words
 /// and mistakes as often as they will in new text.
@@ -143,7 +143,7 @@ struct Gain {
     counts_harm: bool,
 }
 
-struct Learner {
+pub(super) struct Learner {
     text: Text,
     gains: HashMap<u64, Gain>,
     /// Holds each useful rule under its gain or a higher one.
@@ -151,7 +151,9 @@ struct Learner {
 }
 
 impl Learner {
-    fn new(text: Text) -> Self {
+    /// `unknown` has the tags of unknown words. Numbers the affixes that rules may name in `affixes`.
+    pub(super) fn new(corpus: &Corpus, unknown: &[Weighted], affixes: &mut Alphabet) -> Self {
+        let text = Text::new(corpus, unknown, affixes);
         let mut gains = HashMap::<u64, Gain>::default();
         for position in (0..text.tokens.len()).filter(|&at| !text.is_right(at)) {
             text.rules_at(position, !0, |rule| {
@@ -174,6 +176,17 @@ impl Learner {
         gains.values_mut().for_each(|gain| gain.counts_harm = false);
         gains.extend(useful);
         Self { text, gains, queue }
+    }
+
+    /// How often each word now has the right tag, and then unknown words.
+    pub(super) fn scores(&self, corpus: &Corpus) -> Vec<Score> {
+        let (text, mut scores) = (&self.text, vec![Score::default(); corpus.words.len() + 1]);
+        let places = (0..text.tokens.len()).filter(|&at| !text.choices.row(at).is_empty());
+        for (at, &word) in places.zip(&corpus.tokens) {
+            let row = if text.tokens[at].is_unknown() { corpus.words.len() } else { word as usize };
+            scores[row].add(text.is_right(at));
+        }
+        scores
     }
 
     fn best(&mut self) -> Option<(Rule, i32)> {
@@ -242,20 +255,16 @@ impl Learner {
     }
 }
 
-/// The rules in order, each the best once those before it have been applied. Numbers the affixes
-/// that they may name in `affixes`.
-pub(super) fn rules(
-    corpus: &Corpus,
-    unknown: &[Weighted],
-    affixes: &mut Alphabet,
-) -> impl Iterator<Item = Rule> + use<> {
-    let mut learner = Learner::new(Text::new(corpus, unknown, affixes));
-    std::iter::from_fn(move || {
-        let (rule, gain) = learner.best()?;
+/// Yields the rules in order, each the best once those before it have been applied.
+impl Iterator for Learner {
+    type Item = Rule;
+
+    fn next(&mut self) -> Option<Rule> {
+        let (rule, gain) = self.best()?;
         tracing::trace!(gain, ?rule);
-        learner.apply(rule);
+        self.apply(rule);
         Some(rule)
-    })
+    }
 }
 
 #[cfg(test)]
@@ -267,7 +276,7 @@ mod tests {
     fn each_rule_is_the_best_by_a_full_recount() {
         let corpus = random_corpus(1, 120).ranked();
         let unknown: Vec<_> = corpus.tags.ids().map(|tag| Weighted::new(tag, 1.0)).collect();
-        let mut learner = Learner::new(Text::new(&corpus, &unknown, &mut Alphabet::new()));
+        let mut learner = Learner::new(&corpus, &unknown, &mut Alphabet::new());
         let right =
             |text: &Text| (0..text.tokens.len()).filter(|&at| text.is_right(at)).count() as i32;
         for _ in 0..15 {

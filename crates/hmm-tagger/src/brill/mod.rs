@@ -9,6 +9,7 @@ use markov_core::Alphabet;
 use markov_core::io::FileError;
 use markov_core::model_file::ModelReader;
 
+use self::learn::Learner;
 use self::rule::{Feature, Names, REACH, Rule, TEMPLATES, Token};
 use crate::allowed::Allowed;
 use crate::baseline::{Baseline, Chooser};
@@ -32,13 +33,16 @@ pub(crate) struct Brill {
 }
 
 impl Brill {
-    pub(crate) fn train(baseline: Baseline, corpus: &Corpus, options: &TrainOptions<'_>) -> Self {
+    pub(crate) fn train(
+        mut baseline: Baseline,
+        corpus: &Corpus,
+        options: &TrainOptions<'_>,
+    ) -> Self {
         let most = options.max_rules.unwrap_or(DEFAULT_RULES);
         let (mut met, mut affixes, mut rules) =
             (Alphabet::new(), Alphabet::<u32>::new(), Vec::new());
-        for mut rule in
-            learn::rules(corpus, baseline.rows.row(baseline.words.len()), &mut met).take(most)
-        {
+        let mut learner = Learner::new(corpus, baseline.rows.row(baseline.words.len()), &mut met);
+        for mut rule in learner.by_ref().take(most) {
             for (test, value) in rule.tests().iter().zip(&mut rule.values) {
                 if test.0 as u8 >= Feature::Start2 as u8 {
                     *value = affixes.intern(met.name(*value));
@@ -47,6 +51,7 @@ impl Brill {
             rules.push(rule);
             options.report(rules.len(), most);
         }
+        baseline.raise_best(&learner.scores(corpus));
         Self { baseline, rules, affixes: WordTable::new(affixes.names()), tags: corpus.tags.len() }
     }
 
@@ -197,7 +202,7 @@ impl Decoder for Rewriter<'_> {
         Ok(())
     }
 
-    /// Rules have no probabilities, so a rewritten tag trades places with the baseline's.
+    /// A word's first weight is how often the rules are right about it, so their tag takes that place.
     fn search(
         &mut self,
         words: Words<'_>,

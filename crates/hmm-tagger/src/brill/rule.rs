@@ -73,6 +73,10 @@ impl Token {
         token
     }
 
+    pub(super) fn is_unknown(&self) -> bool {
+        self.0[Word as usize] == SPECIAL
+    }
+
     #[inline]
     pub(super) fn tag(&self) -> TagId {
         self.0[Tag as usize].into()
