@@ -8,6 +8,9 @@ use markov_core::{Alphabet, LabelScore};
 /// Confidences are compared with accuracy in this many bins of equal width.
 const BINS: usize = 10;
 
+/// Confidences are summed as whole numbers of steps, so that their order does not matter.
+const STEPS: f64 = (1_u64 << 32) as f64;
+
 /// How many tokens there were, and how many were right.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Score {
@@ -55,8 +58,8 @@ pub struct Evaluation {
     pub(crate) tags: Alphabet,
     /// For each gold tag, how often each tag was given.
     pub(crate) counts: Vec<BTreeMap<u32, u64>>,
-    /// Each bin's sum of confidences, less its number of right answers.
-    pub(crate) overconfidence: Option<[f64; BINS]>,
+    /// Each bin's sum of confidences, less its number of right answers, in steps.
+    pub(crate) overconfidence: Option<[i128; BINS]>,
 }
 
 impl Evaluation {
@@ -96,8 +99,8 @@ impl Evaluation {
     /// The expected calibration error, from 0 to 1: the mean gap between confidence and accuracy
     /// over ten bins of confidence, each weighted by its tokens. `None` unless it was measured.
     pub fn calibration_error(&self) -> Option<f64> {
-        let gaps: f64 = self.overconfidence?.iter().map(|gap| gap.abs()).sum();
-        Some(gaps / self.overall().tokens.max(1) as f64)
+        let gaps: i128 = self.overconfidence?.iter().map(|gap| gap.abs()).sum();
+        Some(gaps as f64 / STEPS / self.overall().tokens.max(1) as f64)
     }
 
     /// Counts one token, and returns whether it was right.
@@ -115,9 +118,28 @@ impl Evaluation {
         if let Some(confidence) = confidence {
             let bin = ((confidence * BINS as f64) as usize).min(BINS - 1);
             self.overconfidence.get_or_insert_default()[bin] +=
-                confidence - f64::from(u8::from(correct));
+                i128::from(((confidence - f64::from(u8::from(correct))) * STEPS) as i64);
         }
         correct
+    }
+
+    /// Adds the totals of other sentences.
+    pub(crate) fn merge(&mut self, other: &Self) {
+        let ids: Vec<_> = other.tags.names().map(|tag| self.tags.intern(tag)).collect();
+        self.counts.resize(self.tags.len(), BTreeMap::new());
+        for (gold, predicted, count) in other.cells() {
+            let row = &mut self.counts[ids[gold as usize] as usize];
+            *row.entry(ids[predicted as usize]).or_default() += count;
+        }
+        let scores = [&mut self.known, &mut self.unknown, &mut self.sentences];
+        for (score, more) in scores.into_iter().zip([other.known, other.unknown, other.sentences]) {
+            score.tokens += more.tokens;
+            score.correct += more.correct;
+        }
+        self.impossible_sentences += other.impossible_sentences;
+        for (bin, gap) in other.overconfidence.into_iter().flatten().enumerate() {
+            self.overconfidence.get_or_insert_default()[bin] += gap;
+        }
     }
 
     fn cells(&self) -> impl Iterator<Item = (u32, u32, u64)> {

@@ -106,17 +106,19 @@ impl Corpus {
 }
 
 impl Evaluator<'_> {
-    /// Adds a file's sentences. Without a `format`, the file's name or first line decides.
+    /// Adds a file's sentences, on all threads. Without a `format`, the file's name or first line decides.
     ///
     /// # Errors
     ///
     /// The file is malformed, or has words but no tags for them in the tagger's column.
     pub fn read(&mut self, input: &mut Input<'_>, format: Option<Format>) -> Result<(), FileError> {
         let (mut coverage, column) = (Coverage::new(input, format), self.tagger().column());
-        read_tagged(input, format, column, |sentence| {
-            coverage.add(sentence);
-            self.add(sentence.words.iter().copied().zip(sentence.tags.iter().copied()));
-            Ok(())
+        self.add_all(|add| {
+            read_tagged(input, format, column, |sentence| {
+                coverage.add(sentence);
+                add(sentence);
+                Ok(())
+            })
         })?;
         coverage.check(
             input,

@@ -1,5 +1,6 @@
 //! One set of cases for every method, through the public interface.
 
+mod evaluations;
 mod files;
 mod handwritten;
 mod lexicons;
