@@ -37,7 +37,7 @@ impl Lexicon {
     ///
     /// # Errors
     ///
-    /// The file cannot be read, is empty, or has a line without a word and a tag.
+    /// The file cannot be read, is empty, or has a line without a word and a tag, or with a count.
     pub fn read(input: &mut Input<'_>) -> Result<Self, FileError> {
         let mut lexicon = Self::default();
         while let Some(line) = input.next_line()? {
@@ -63,10 +63,28 @@ impl Lexicon {
                         line.error("\"_\" is no tag; expected a word and its tags, not CoNLL-U")
                     );
                 }
+                Some(tag) if !is_number(tag) && tags.clone().any(is_number) => {
+                    return Err(line.error(
+                        "expected tags alone after the word, found a count or a probability",
+                    ));
+                }
                 Some(_) => lexicon.insert(word, tags).map_err(|error| line.error(error))?,
             }
         }
-        if lexicon.is_empty() { Err(input.error("the lexicon has no words")) } else { Ok(lexicon) }
+        if lexicon.is_empty() {
+            return Err(input.error("the lexicon has no words"));
+        }
+        if lexicon.looks_swapped() {
+            return Err(input.error("the tags stand before the words; put each word first"));
+        }
+        Ok(lexicon)
+    }
+
+    /// Whether a few names in capitals have many tags, most of them in lower case.
+    fn looks_swapped(&self) -> bool {
+        let is_lower = |name: &&str| name.contains(char::is_lowercase);
+        let lower_tags = self.tags.names().filter(is_lower).count();
+        lower_tags > 2 * self.len().max(10) && !self.words.names().any(|word| is_lower(&word))
     }
 
     /// Makes `tags` legal for `word`, beside any that already are.
@@ -121,6 +139,11 @@ impl Lexicon {
 
 fn unquoted(cell: &str) -> Option<&str> {
     cell.strip_prefix('"')?.strip_suffix('"').filter(|inner| !inner.is_empty())
+}
+
+fn is_number(cell: &str) -> bool {
+    cell.starts_with(|first: char| first.is_ascii_digit())
+        && cell.replace(',', ".").parse::<f64>().is_ok()
 }
 
 fn is_header(word: &str, tag: &str) -> bool {

@@ -17,6 +17,7 @@ use crate::handwritten::Handwritten;
 use crate::hmm::Hmm;
 use crate::lexicon::Legal;
 use crate::model::Model;
+use crate::tags::look_alikes;
 use crate::words::normalized;
 use crate::{
     Column, Corpus, Explanation, Lexicon, MAX_TAGS, Method, TagError, Tagset, TrainError,
@@ -59,7 +60,13 @@ impl Tagger {
         if corpus.token_count() == 0 {
             return crate::dictionary::train(corpus, options);
         }
+        if options.passes.is_some() && options.method != Method::Crf {
+            tracing::warn!("{} has no use for a number of passes", options.method);
+        }
         let corpus = &corpus.ranked();
+        if let Some([usual, rarer]) = look_alikes(&corpus.tags) {
+            tracing::warn!("{usual:?} and {rarer:?} are learned as different tags");
+        }
         let baseline = || -> Result<_, TrainError> {
             let unknown_tag = options.unknown_tag_in(&corpus.tags)?;
             Ok(Baseline::new(&corpus.words, &corpus.tag_counts(), corpus.tags.len(), unknown_tag))

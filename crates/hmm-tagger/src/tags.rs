@@ -112,3 +112,9 @@ impl fmt::Display for Column {
         formatter.write_str(self.name())
     }
 }
+
+/// The first two tags that differ only in letter case, as a slip in typing makes them.
+pub(crate) fn look_alikes(tags: &Tagset) -> Option<[&str; 2]> {
+    let mut met = std::collections::BTreeMap::new();
+    tags.names().find_map(|tag| Some([met.insert(tag.to_lowercase(), tag)?, tag]))
+}

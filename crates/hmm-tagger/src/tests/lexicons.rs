@@ -35,12 +35,18 @@ fn a_lexicon_is_read_as_people_save_it() {
     assert!(
         quoted.words.names().eq(["a", "\"", "\"b\""]) && quoted.tags().names().eq(["D", "P", "N"])
     );
-    let message = |text| lexicon(text).unwrap_err().to_string();
+    let message = |text: &str| lexicon(text).unwrap_err().to_string();
     assert_eq!(
         message("a\tD\nb;N\n"),
         "legal.tsv:2: expected a word and its tags, with tabs between them"
     );
     assert_eq!(message("\tN\n"), "legal.tsv:1: the tags have no word before them");
+    for counted in ["a\tD\t12\n", "a\tD 0,5\tN 0,5\n"] {
+        assert!(message(counted).ends_with("found a count or a probability"));
+    }
+    assert!(lexicon("a\t1\t2\nb\tV\t3SG").is_ok());
+    let swapped: String = (0..30).map(|n| format!("NOUN\tword{n}\n")).collect();
+    assert!(message(&swapped).contains("the tags stand before the words"));
     assert_eq!(message("\n"), "legal.tsv: the lexicon has no words");
 }
 

@@ -81,3 +81,10 @@ fn context_and_spelling_beat_the_baseline_on_new_text() {
     let ([known, _], others) = scores.split_last().unwrap();
     assert!(others.iter().all(|other| other[0] > known + 0.05 && other[1] > 0.95), "{scores:?}");
 }
+
+#[test]
+fn tags_that_differ_only_in_case_are_noticed() {
+    let look_alikes = crate::tags::look_alikes;
+    assert_eq!(look_alikes(corpus("a/NOUN b/VERB c/Noun").tags()), Some(["NOUN", "Noun"]));
+    assert_eq!(look_alikes(corpus("a/NOUN b/VERB").tags()), None);
+}
