@@ -28,7 +28,7 @@ const fn nats(nats: f32) -> i16 {
 const USUAL: Beams = Beams {
     on_words: nats(3.75),
     with_moves: [nats(2.25), nats(3.0), nats(3.75)],
-    with_links: [0, nats(3.0), nats(6.0)],
+    with_links: [0, nats(4.0), nats(8.0)],
 };
 /// A given tag may be an unlikely one, which then says more about its neighbours than is usual.
 const WIDE: Beams = Beams { on_words: nats(8.0), ..USUAL };

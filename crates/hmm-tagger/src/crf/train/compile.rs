@@ -11,7 +11,7 @@ use crate::crf::{Crf, guest_key};
 
 /// A weight's importance is its size in nats, times the fourth root of its feature's count. A
 /// feature is left out if it has no weight more important than this.
-const LEAST_WEIGHT: f32 = 0.2;
+const LEAST_WEIGHT: f32 = 0.14;
 /// A whole row is stored only for the sake of a weight more important than this.
 const LEAST_ROW_WEIGHT: f32 = 0.33;
 /// A smaller corpus is pruned less, in proportion: its weights are smaller, and so is its model.
