@@ -145,7 +145,8 @@ fn sparse(bench: &Bench, size: Size, states: usize) -> Result<()> {
         ("stationary, periodic ring", inputs::ring, stationary, "stationary"),
         ("stationary, birth and death", inputs::line, stationary, "stationary"),
         ("stationary, square grid", inputs::grid, stationary, "stationary"),
-        ("stationary, cubic grid", inputs::cube, stationary, "stationary"),
+        // The slowest by far, so it is timed through the library alone.
+        ("stationary, cubic grid", inputs::cube, stationary, ""),
         ("stationary, random graph", inputs::random, stationary, "stationary"),
         ("absorption, gambler's ruin", inputs::ruin, absorption, "analyze"),
         ("analysis with hitting times", inputs::random, hitting, "analyze --target 0"),
@@ -156,7 +157,9 @@ fn sparse(bench: &Bench, size: Size, states: usize) -> Result<()> {
         if let Some(case) = bench.case(feature, size, format!("{states} states")) {
             inputs::walk(&shape(states))?.save(bench.scratch("sparse.chain"))?;
             case.library(|| analysis(&Chain::load(bench.scratch("sparse.chain"))?))?;
-            case.cli(&format!("chain {command} sparse.chain"))?;
+            if !command.is_empty() {
+                case.cli(&format!("chain {command} sparse.chain"))?;
+            }
         }
     }
     Ok(())
