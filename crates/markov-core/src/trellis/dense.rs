@@ -99,13 +99,14 @@ impl<'a, F: Real> DenseView<'a, F> {
         next: &mut [F],
     ) {
         let previous = self.used(previous, next);
-        let (rows, bands) = match previous.len() * size_of_val(next) {
-            ..=CACHED_BYTES => (previous.len(), 1),
-            _ => (BAND_ROWS, previous.len().div_ceil(BAND_ROWS)),
-        };
+        // Setting up the loop over bands would cost a small matrix a fifth of its time.
+        if previous.len() * size_of_val(next) <= CACHED_BYTES {
+            return kernels::row_product::<S, F, R>(simd, previous, self.cells, next, false);
+        }
+        let bands = previous.len().div_ceil(BAND_ROWS);
         for band in 0..bands {
-            let first = rows * if upwards { bands - 1 - band } else { band };
-            let factors = &previous[first..previous.len().min(first + rows)];
+            let first = BAND_ROWS * if upwards { bands - 1 - band } else { band };
+            let factors = &previous[first..previous.len().min(first + BAND_ROWS)];
             let cells = &self.cells[first * next.len()..];
             kernels::row_product::<S, F, R>(simd, factors, cells, next, band > 0);
         }
