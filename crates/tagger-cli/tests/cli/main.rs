@@ -6,5 +6,6 @@ mod hmm;
 mod manual;
 mod methods;
 mod ngram;
+mod released;
 mod support;
 mod tag;
