@@ -184,7 +184,7 @@ pub(super) const READERS: [Reader; 22] = [
         script: "tagger-cli chain rank $F",
         library: uses::edges,
         header: Some("source\ttarget\tweight"),
-        takes: Takes::Only(&[TABLES]),
+        takes: Takes::Only(&[TABLES, &["matrix.csv"]]),
     },
     Reader {
         file: "teleport.tsv",

@@ -51,7 +51,7 @@ const PRINTERS: &str = "tag prose.txt; eval vertical.tsv --tagset upos; explain 
     chain rank edges.tsv; chain fit genes.fa; chain draw chain.toml; hmm score states.toml x; \
     hmm path states.toml A; hmm decode states.toml x; hmm posterior states.toml x; hmm filter states.toml x; \
     hmm predict states.toml x; hmm enumerate states.toml -l 2; hmm sample states.toml -n 999999999; \
-    hmm fit states.toml x x; hmm convert arcs.json --to state-emissions; hmm equiv arcs.json states.toml; \
+    hmm fit states.toml x x; hmm convert states.toml --to nondeterministic; hmm equiv arcs.json states.toml; \
     hmm draw arcs.json; hmm export arcs.json; hmm import arcs.fst; ngram perplexity model.arpa tokens.txt; \
     ngram score model.arpa tokens.txt; ngram next model.arpa; ngram generate model.arpa -n 999999999; \
     ngram count tokens.txt; ngram merge counts.txt; classify predict -m classifier-1.bin tokens.txt; \
