@@ -5,7 +5,7 @@ use insta::assert_snapshot;
 use crate::support::Sandbox;
 
 /// What a user sees of each command line, given its input.
-fn session(sandbox: &Sandbox, commands: &[(&str, &str)]) -> String {
+fn transcript(sandbox: &Sandbox, commands: &[(&str, &str)]) -> String {
     let shown =
         commands.iter().map(|(line, input)| format!("$ {line}\n{}", sandbox.check(line, input)));
     shown.collect()
@@ -25,7 +25,7 @@ fn the_tiny_corpus_from_training_to_generation() {
         ("ngram count --order 2 --letters", "a b\n"),
         ("ngram count --order 1 --json", "\"\n"),
     ];
-    assert_snapshot!(session(&Sandbox::new(), &commands));
+    assert_snapshot!(transcript(&Sandbox::new(), &commands));
 }
 
 #[test]
@@ -50,7 +50,7 @@ fn faults_name_their_place_and_cause() {
         ("ngram expand fixtures/tiny.arpa -o old.bin --max-arcs 5", ""),
         ("classify predict --model fixtures/released/ngram-1.bin", ""),
     ];
-    assert_snapshot!(session(&sandbox, &commands));
+    assert_snapshot!(transcript(&sandbox, &commands));
     assert_eq!(sandbox.read("old.bin"), b"old");
 }
 
@@ -63,7 +63,7 @@ fn doubtful_input_is_pointed_out() {
         ("ngram train --counts --order 1 --k 1 -o m.bin", "a\t2\n<space>\t1\n</s>\t1\n"),
         ("classify eval --model fixtures/released/classifier-1.bin", "X\tab\n"),
     ];
-    assert_snapshot!(session(&Sandbox::new(), &commands));
+    assert_snapshot!(transcript(&Sandbox::new(), &commands));
 }
 
 #[test]
@@ -108,7 +108,7 @@ fn languages_are_told_apart() {
         ("classify predict --model m.bin", "wo ist der Hund\n\nle chien\nthe <s>dog</s>\n"),
         ("classify eval --model m.bin", "en\tthe key\nfr\tla clé\nfr\tthe day\n"),
     ];
-    assert_snapshot!(session(&Sandbox::new(), &commands));
+    assert_snapshot!(transcript(&Sandbox::new(), &commands));
 }
 
 #[test]
