@@ -8,6 +8,7 @@ use std::io;
 use markov_core::Alphabet;
 use markov_core::io::FileError;
 use markov_core::model_file::ModelReader;
+use markov_core::trellis::integer::for_each_where;
 
 use self::learn::Learner;
 use self::rule::{Feature, Names, REACH, Rule, TEMPLATES, Token};
@@ -23,6 +24,9 @@ const DEFAULT_RULES: usize = 500;
 
 /// Positions are held in sets of this many.
 const BITS: usize = u64::BITS as usize;
+
+/// A sentence's words are marked in this many slots, by their numbers.
+const WORD_SLOTS: usize = 1024;
 
 pub(crate) struct Brill {
     baseline: Baseline,
@@ -78,8 +82,10 @@ impl Brill {
 impl Model for Brill {
     fn decoder(&self) -> Box<dyn Decoder + '_> {
         let (tokens, lower, has, can_take, changed) = Default::default();
+        let slot = |rule: &Rule| rule.needed_word().map_or(WORD_SLOTS, word_slot);
         Box::new(Rewriter {
             model: self,
+            needed_slots: self.rules.iter().map(slot).collect(),
             chooser: self.baseline.chooser(),
             tokens,
             lower,
@@ -108,8 +114,14 @@ impl Model for Brill {
     }
 }
 
+fn word_slot(word: u32) -> usize {
+    word as usize % WORD_SLOTS
+}
+
 struct Rewriter<'a> {
     model: &'a Brill,
+    /// For each rule, the slot of a word that it needs, or one past them all.
+    needed_slots: Vec<usize>,
     chooser: Chooser<'a>,
     /// The sentence, padded.
     tokens: Vec<Token>,
@@ -167,26 +179,35 @@ impl Rewriter<'_> {
         mut fired: impl FnMut(usize, usize),
     ) {
         self.start(words, allowed);
-        let Self { model, tokens, has, can_take, changed, .. } = self;
+        let Self { model, needed_slots, tokens, has, can_take, changed, .. } = self;
         let sets = words.len().div_ceil(BITS);
-        for (number, rule) in model.rules.iter().enumerate() {
-            let (from, to) = (rule.from.index() * sets, rule.to.index() * sets);
-            for set in 0..sets {
-                let mut open = has[from + set] & can_take[to + set];
-                while open != 0 {
-                    let position = set * BITS + open.trailing_zeros() as usize;
-                    changed.extend(rule.holds(tokens, position + REACH).then_some(position));
-                    open &= open - 1;
+        // Many rules name a word, and few sentences have it.
+        let mut is_present = [false; WORD_SLOTS + 1];
+        is_present[WORD_SLOTS] = true;
+        tokens.iter().for_each(|token| is_present[word_slot(token.word())] = true);
+        for_each_where(
+            needed_slots,
+            |&slot| is_present[slot],
+            |number| {
+                let rule = &model.rules[number];
+                let (from, to) = (rule.from.index() * sets, rule.to.index() * sets);
+                for set in 0..sets {
+                    let mut open = has[from + set] & can_take[to + set];
+                    while open != 0 {
+                        let position = set * BITS + open.trailing_zeros() as usize;
+                        changed.extend(rule.holds(tokens, position + REACH).then_some(position));
+                        open &= open - 1;
+                    }
                 }
-            }
-            // A rule sees the tags as they were before it.
-            while let Some(position) = changed.pop() {
-                tokens[position + REACH].set_tag(rule.to);
-                has[from + position / BITS] ^= 1 << (position % BITS);
-                has[to + position / BITS] ^= 1 << (position % BITS);
-                fired(number, position);
-            }
-        }
+                // A rule sees the tags as they were before it.
+                while let Some(position) = changed.pop() {
+                    tokens[position + REACH].set_tag(rule.to);
+                    has[from + position / BITS] ^= 1 << (position % BITS);
+                    has[to + position / BITS] ^= 1 << (position % BITS);
+                    fired(number, position);
+                }
+            },
+        );
     }
 }
 

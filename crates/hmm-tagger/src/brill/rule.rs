@@ -78,6 +78,11 @@ impl Token {
     }
 
     #[inline]
+    pub(super) fn word(&self) -> u32 {
+        self.0[Word as usize]
+    }
+
+    #[inline]
     pub(super) fn tag(&self) -> TagId {
         self.0[Tag as usize].into()
     }
@@ -187,6 +192,15 @@ pub(super) struct Rule {
 impl Rule {
     pub(super) fn tests(&self) -> &'static [Test] {
         TEMPLATES[usize::from(self.template)]
+    }
+
+    /// A word without which the rule cannot hold anywhere in a sentence.
+    pub(super) fn needed_word(&self) -> Option<u32> {
+        self.tests().iter().zip(self.values).rev().find_map(|(test, value)| match test.0 {
+            Tag | Shape => None,
+            Word => Some(value),
+            _ => Some(SPECIAL),
+        })
     }
 
     #[inline]

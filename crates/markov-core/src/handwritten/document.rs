@@ -37,8 +37,13 @@ impl Document {
     /// Reads JSON if the text opens with a brace, and TOML otherwise.
     pub fn read(input: &mut Input) -> Result<Self, FileError> {
         let mut block = Block::default();
-        input.next_block(&mut block, |text, _| {
-            (text.len() > MAX_TEXT_BYTES).then_some(text.len())
+        let over_limit = |text: &str, _| (text.len() > MAX_TEXT_BYTES).then_some(text.len());
+        input.next_block(&mut block, over_limit).map_err(|error| match error.line() {
+            Some(line) if error.io_error().is_none() => {
+                let cause = format!("not a model file, as binary or as text: {}", error.reason());
+                FileError::at(error.name(), line, cause)
+            }
+            _ => error,
         })?;
         let (name, text) = (input.name().to_owned(), block.text);
         if text.len() > MAX_TEXT_BYTES {
