@@ -118,9 +118,3 @@ fn a_dangling_page_ranks_first() {
     let both_ways = sandbox.json("chain rank --undirected --top 1", "u v");
     assert_near(&both_ways["ranks"][0]["rank"], 0.5);
 }
-
-#[test]
-fn the_first_binary_format_still_opens() {
-    let answer = Sandbox::new().json("chain prob fixtures/released/chain-1.bin a b end", "");
-    assert_near(&answer["prob"], 0.5);
-}

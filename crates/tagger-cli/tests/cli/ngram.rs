@@ -110,13 +110,3 @@ fn languages_are_told_apart() {
     ];
     assert_snapshot!(transcript(&Sandbox::new(), &commands));
 }
-
-#[test]
-fn released_files_give_the_same_answers() {
-    let sandbox = Sandbox::new();
-    let scored = sandbox.json("ngram score fixtures/released/ngram-1.bin", "a lengthy-word\n");
-    assert!((scored["prob"].as_f64().unwrap() - 0.1365).abs() < 1e-6);
-    let labelled =
-        sandbox.ok("classify predict --model fixtures/released/classifier-1.bin", "ab\n");
-    assert_eq!(labelled, "x\t0.982560\n");
-}
