@@ -47,3 +47,7 @@ pub use tags::{Column, MAX_TAGS, TagId, Tagset};
 pub use train::{Method, TrainOptions};
 pub use words::{Span, WordBuffer, Words};
 pub use worker::{MAX_K, Worker};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+struct WorkspaceReadme;
