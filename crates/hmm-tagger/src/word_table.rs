@@ -29,12 +29,13 @@ pub(crate) struct Key {
     pub(crate) tail: u32,
 }
 
+/// A [`Key`] and its word's number, with no padding. Model files hold these.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
-struct Slot {
-    head: u64,
-    tail: u32,
-    number: u32,
+pub(crate) struct Slot {
+    pub(crate) head: u64,
+    pub(crate) tail: u32,
+    pub(crate) number: u32,
 }
 
 /// A fixed function, since tables are saved with their slots.

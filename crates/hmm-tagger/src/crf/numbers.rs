@@ -9,20 +9,12 @@ use prefetch_index::prefetch_index;
 use super::first;
 use super::pages::Pages;
 use crate::Words;
-use crate::word_table::{INLINE_BYTES, Key};
+use crate::word_table::{INLINE_BYTES, Key, Slot};
 use crate::words::WINDOW;
 
 /// Stands for the number of a word that needs a closer look.
 pub(super) const MISSED: u32 = u32::MAX;
 const FIRST_SLOTS: usize = 256;
-
-#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
-struct Slot {
-    head: u64,
-    tail: u32,
-    number: u32,
-}
 
 /// A growing table that finds most words by reading one cache line. Its hash is seeded at random,
 /// so no text can be made to collide.

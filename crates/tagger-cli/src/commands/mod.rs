@@ -61,3 +61,8 @@ impl Command {
         }
     }
 }
+
+/// Ends the run as bad usage, for options that clash in a way that clap cannot see.
+fn conflict(message: impl std::fmt::Display) -> ! {
+    clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, format!("{message}\n")).exit()
+}

@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Result;
-use clap::error::ErrorKind;
 use hmm_tagger::text::{Format, Pipeline, PipelineError, PipelineOptions, Tokenizer};
 use hmm_tagger::{Input, MAX_K};
 
 use self::conversation::Conversation;
+use super::conflict;
 use super::format_args::{FormatArgs, formats};
 use super::model_args::ModelArgs;
 use crate::context::{Context, or_standard_input};
@@ -161,8 +161,4 @@ impl Args {
         };
         or_standard_input(&self.files).map(size).sum()
     }
-}
-
-fn conflict(message: &str) -> ! {
-    clap::Error::raw(ErrorKind::ArgumentConflict, format!("{message}\n")).exit()
 }

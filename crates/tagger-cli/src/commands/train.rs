@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::error::ErrorKind;
 use hmm_tagger::{Column, Corpus, Method, Tagger, TrainOptions};
 use serde_json::json;
 
+use super::conflict;
 use super::format_args::FormatArgs;
 use super::model_args::read_lexicon;
 use crate::context::{Context, or_standard_input};
@@ -84,7 +84,7 @@ impl Args {
             progress: None,
         };
         if let Err(error) = options.check() {
-            clap::Error::raw(ErrorKind::ArgumentConflict, format!("{error}\n")).exit();
+            conflict(error);
         }
         let corpus = self.read(context)?;
         if corpus.token_count() == 0 && self.method.or(self.implied_method()).is_none() {
