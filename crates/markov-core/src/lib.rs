@@ -6,6 +6,8 @@ pub mod chain;
 mod distribution;
 pub mod handwritten;
 pub mod hmm;
+#[doc(hidden)]
+pub mod huge_pages;
 mod ids;
 pub mod io;
 mod label_score;

@@ -2,6 +2,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::huge_pages;
+
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C, align(64))]
 struct Line([u64; 8]);
@@ -28,25 +30,9 @@ impl Buffer {
 
     #[cold]
     fn grow(&mut self, lines: usize) {
-        self.0.reserve(lines - self.0.len());
-        #[cfg(target_os = "linux")]
-        ask_for_huge_pages(self.0.spare_capacity_mut());
+        let additional = lines - self.0.len();
+        huge_pages::reserve(&mut self.0, additional);
         self.0.resize(lines, Line::zeroed());
-    }
-}
-
-/// Faulting in a long sequence's table a small page at a time takes longer than filling it.
-#[cfg(target_os = "linux")]
-#[expect(unsafe_code, reason = "the standard library cannot advise the kernel")]
-fn ask_for_huge_pages<T>(memory: &mut [T]) {
-    const PAGE: usize = 2 << 20;
-    let start = memory.as_mut_ptr().cast::<u8>();
-    let skipped = start.addr().wrapping_neg() % PAGE;
-    let length = size_of_val(memory).saturating_sub(skipped) / PAGE * PAGE;
-    if length > 0 {
-        // SAFETY: the range lies within `memory`, and this advice changes no content. A kernel
-        // that refuses it is only slower.
-        unsafe { libc::madvise(start.add(skipped).cast(), length, libc::MADV_HUGEPAGE) };
     }
 }
 

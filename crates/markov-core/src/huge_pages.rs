@@ -1,0 +1,62 @@
+//! Vectors that ask for huge pages once they are large.
+//!
+//! Faulting a fresh table in by small pages takes longer than filling it, and reading it at random
+//! misses the address cache. These are ordinary vectors, and small ones cost nothing extra. The
+//! module serves the crates of this workspace, and is no part of the stable interface.
+
+/// The size of a huge page on x86-64 and on most ARM systems.
+const HUGE_BYTES: usize = 2 << 20;
+
+/// Like [`Vec::reserve`].
+#[inline]
+pub fn reserve<T>(items: &mut Vec<T>, additional: usize) {
+    if items.capacity() - items.len() < additional {
+        items.reserve(additional);
+        let bytes = items.capacity() * size_of::<T>();
+        if bytes >= HUGE_BYTES {
+            advise(items.as_ptr().addr(), bytes);
+        }
+    }
+}
+
+/// Like [`Vec::with_capacity`].
+#[inline]
+pub fn with_capacity<T>(capacity: usize) -> Vec<T> {
+    let mut items = Vec::new();
+    reserve(&mut items, capacity);
+    items
+}
+
+/// Like `vec![value; len]`, but it writes zeros too, so all of it takes up memory at once.
+#[inline]
+pub fn filled<T: Clone>(value: T, len: usize) -> Vec<T> {
+    let mut items = with_capacity(len);
+    items.resize(len, value);
+    items
+}
+
+/// Like [`Iterator::collect`], for an iterator that knows its length.
+#[inline]
+pub fn collect<T>(source: impl IntoIterator<Item = T>) -> Vec<T> {
+    let source = source.into_iter();
+    let mut items = with_capacity(source.size_hint().0);
+    items.extend(source);
+    items
+}
+
+/// Covers every small page that the range touches. Advice on less would split the allocator's
+/// mapping, which could then grow only by being copied.
+#[cfg(target_os = "linux")]
+#[expect(unsafe_code, reason = "the standard library cannot advise the kernel")]
+#[cold]
+fn advise(address: usize, bytes: usize) {
+    // SAFETY: neither call reads or changes any memory. A kernel that refuses is only slower.
+    unsafe {
+        let before = address % libc::sysconf(libc::_SC_PAGESIZE) as usize;
+        let start = std::ptr::without_provenance_mut(address - before);
+        libc::madvise(start, before + bytes, libc::MADV_HUGEPAGE);
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn advise(_address: usize, _bytes: usize) {}
