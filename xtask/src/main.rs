@@ -7,6 +7,7 @@ mod bench;
 mod faults;
 mod fixtures;
 mod gcide;
+mod heap;
 mod install;
 mod layers;
 mod model;

@@ -1,20 +1,21 @@
 //! Timing one feature on one input.
 
+use std::fs::File;
 use std::hint::black_box;
+use std::io::{self, BufReader, Write};
 use std::process::Stdio;
 use std::time::Instant;
 
 use anyhow::Result;
-use peak_alloc::PeakAlloc;
 
 use super::Bench;
-use crate::workspace;
-
-#[global_allocator]
-static HEAP: PeakAlloc = PeakAlloc;
+use crate::{heap, workspace};
 
 /// What has taken this long is not run again.
 const PATIENCE_SECONDS: f64 = 2.0;
+const MIN_RUNS: usize = 5;
+/// A call that adds this much heap gets fresh pages on each run.
+const FRESH_PAGES_FROM_BYTES: usize = 1 << 20;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Size {
@@ -28,6 +29,8 @@ pub(super) enum Size {
 pub(super) enum Interface {
     Library,
     Cli,
+    /// No interface, but the floor under a command's reading and writing.
+    Copy,
 }
 
 #[derive(Clone, Copy)]
@@ -52,6 +55,10 @@ pub(super) struct Record {
     pub(super) input: String,
     pub(super) library: Option<Measure>,
     pub(super) cli: Option<Measure>,
+    /// A plain copy of the bytes that the command reads and writes.
+    pub(super) copy: Option<Measure>,
+    /// Whether the algorithm is linear in what the sizes vary.
+    pub(super) linear: bool,
     pub(super) peers: Vec<Peer>,
 }
 
@@ -65,16 +72,29 @@ impl<'a> Case<'a> {
     pub(super) fn new(bench: &'a Bench, feature: &str, size: Size, input: String) -> Self {
         eprintln!("{feature}: {input}");
         let (mut records, feature) = (bench.records.borrow_mut(), feature.to_owned());
-        records.push(Record { feature, size, input, library: None, cli: None, peers: Vec::new() });
+        records.push(Record {
+            feature,
+            size,
+            input,
+            library: None,
+            cli: None,
+            copy: None,
+            linear: true,
+            peers: Vec::new(),
+        });
         Self { bench, row: records.len() - 1 }
     }
 
     /// Times a library call.
     pub(super) fn library<T>(&self, mut call: impl FnMut() -> Result<T>) -> Result<Measure> {
-        HEAP.reset_peak_usage();
-        let before = HEAP.current_usage();
-        let seconds = best_seconds(|| call().map(|result| drop(black_box(result))))?;
-        let measure = Measure { seconds, peak_bytes: Some(HEAP.peak_usage() - before) };
+        let added = heap::watch();
+        let prepare = || {
+            if added() >= FRESH_PAGES_FROM_BYTES {
+                heap::release_free_pages();
+            }
+        };
+        let seconds = best_seconds(prepare, || call().map(|result| drop(black_box(result))))?;
+        let measure = Measure { seconds, peak_bytes: Some(added()) };
         self.bench.records.borrow_mut()[self.row].library = Some(measure);
         Ok(measure)
     }
@@ -95,6 +115,34 @@ impl<'a> Case<'a> {
         Ok(measure)
     }
 
+    /// Times a plain copy of what a command moves: the scratch files that it `reads`, those that it
+    /// `writes`, and its standard output, which is thrown away as in [`Self::cli`].
+    pub(super) fn copy(&self, arguments: &str, reads: &[&str], writes: &[&str]) -> Result<()> {
+        let create = |name| File::create(self.bench.scratch(name));
+        workspace::output(self.bench.command(arguments).stdout(create("printed")?))?;
+        let pour = |name, mut to: &mut dyn Write| {
+            let from = File::open(self.bench.scratch(name))?;
+            io::copy(&mut BufReader::with_capacity(1 << 17, from), &mut to).map(drop)
+        };
+        let copy = || {
+            reads.iter().chain(&["printed"]).try_for_each(|name| pour(name, &mut io::sink()))?;
+            for name in writes {
+                let mut file = create("copied")?;
+                pour(name, &mut file)?;
+                file.sync_data()?;
+            }
+            Ok(())
+        };
+        let measure = Measure { seconds: best_seconds(|| (), copy)?, peak_bytes: None };
+        self.bench.records.borrow_mut()[self.row].copy = Some(measure);
+        Ok(())
+    }
+
+    /// Marks an algorithm that is not linear in what the sizes vary, so that its growth is no gap.
+    pub(super) fn not_linear(&self) {
+        self.bench.records.borrow_mut()[self.row].linear = false;
+    }
+
     /// Records a peer's time for the same job, which `against` should beat `target` times over.
     pub(super) fn peer(&self, name: &str, seconds: f64, against: Interface, target: f64) {
         let peer = Peer { name: name.into(), seconds, against, target };
@@ -106,18 +154,22 @@ impl<'a> Case<'a> {
 pub(super) fn process_seconds(
     mut run: impl FnMut() -> Result<std::process::Output>,
 ) -> Result<f64> {
-    best_seconds(|| {
-        let output = run()?;
-        anyhow::ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-        Ok(())
-    })
+    best_seconds(
+        || (),
+        || {
+            let output = run()?;
+            anyhow::ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+            Ok(())
+        },
+    )
 }
 
-/// The best wall-clock time of as many runs as fit in 0.1 s; at least three, unless that would
-/// go on past 2 s.
-fn best_seconds(mut run: impl FnMut() -> Result<()>) -> Result<f64> {
+/// The best wall-clock time of as many runs as fit in 0.1 s; at least five, unless that would
+/// go on past 2 s. `prepare` comes before each, untimed.
+fn best_seconds(prepare: impl Fn(), mut run: impl FnMut() -> Result<()>) -> Result<f64> {
     let (began, mut best, mut runs) = (Instant::now(), f64::INFINITY, 0);
-    while began.elapsed().as_secs_f64() < if runs < 3 { PATIENCE_SECONDS } else { 0.1 } {
+    while began.elapsed().as_secs_f64() < if runs < MIN_RUNS { PATIENCE_SECONDS } else { 0.1 } {
+        prepare();
         let started = Instant::now();
         run()?;
         best = best.min(started.elapsed().as_secs_f64());

@@ -36,6 +36,7 @@ pub(super) fn run(bench: &Bench) -> Result<()> {
     for (size, states) in [(Size::Tiny, 3), (Size::Usual, 12), (Size::Large, 120)] {
         ring(states)?.save(bench.scratch("model"))?;
         if let Some(case) = bench.case("draw as SVG", size, format!("a ring of {states} states")) {
+            case.not_linear();
             case.cli("hmm draw model --format svg")?;
         }
     }
@@ -92,6 +93,9 @@ fn time(
     if let Some(case) = bench.case(feature, size, input) {
         case.library(call)?;
         case.cli(&format!("hmm {arguments}"))?;
+        if arguments.starts_with("posterior") {
+            case.copy(&format!("hmm {arguments}"), &["model", "input"], &[])?;
+        }
     }
     Ok(())
 }

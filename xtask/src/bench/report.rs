@@ -7,6 +7,8 @@ use crate::workspace::markdown_table;
 const MAX_GROWTH: f64 = 12.0;
 /// The most that the binary may take on a large input, against its library call.
 const MAX_CLI_COST: f64 = 2.0;
+/// Or else the most that it may add to that call, against a plain copy of its bytes.
+const MAX_COPY_COST: f64 = 2.0;
 
 /// Each comparison with a peer; empty if there is none.
 pub(super) fn peers(records: &[Record]) -> String {
@@ -30,14 +32,19 @@ pub(super) fn peers(records: &[Record]) -> String {
 pub(super) fn interfaces(records: &[Record]) -> String {
     let mut rows = vec![header("feature,usual input,through,tiny,usual,ten times,growth")];
     for usual in records.iter().filter(|record| record.size == Size::Usual) {
-        for (name, interface) in [("library", Interface::Library), ("CLI", Interface::Cli)] {
+        for (name, interface) in [
+            ("library", Interface::Library),
+            ("CLI", Interface::Cli),
+            ("plain copy", Interface::Copy),
+        ] {
             let sizes = [Size::Tiny, Size::Usual, Size::Large];
             let measures = sizes.map(|size| measure_at(records, usual, size, interface));
             if let [Some(_), Some(middle), large] | [_, Some(middle), large @ Some(_)] = measures {
                 let mut row = vec![usual.feature.clone(), usual.input.clone(), name.into()];
                 row.extend(measures.map(|measure| measure.map(cell).unwrap_or_default()));
                 let growth = large.map(|large| digits(large.seconds / middle.seconds) + "×");
-                row.push(growth.unwrap_or_default());
+                let remark = if is_linear(records, usual) { "" } else { ", not linear" };
+                row.push(growth.map(|growth| growth + remark).unwrap_or_default());
                 rows.push(row);
             }
         }
@@ -57,12 +64,13 @@ pub(super) fn gaps(records: &[Record]) -> String {
     }
     for large in records.iter().filter(|record| record.size == Size::Large) {
         if let (Some(cli), Some(library)) = (large.cli, large.library) {
-            note(
-                large,
-                cli.seconds / library.seconds,
-                MAX_CLI_COST,
-                "the CLI's time over the library's",
-            );
+            let copy = large.copy.map_or(0.0, |copy| copy.seconds);
+            let allowed =
+                (library.seconds + copy * MAX_COPY_COST).max(library.seconds * MAX_CLI_COST);
+            note(large, cli.seconds, allowed, "the CLI's time over the library's");
+        }
+        if !is_linear(records, large) {
+            continue;
         }
         for interface in [Interface::Library, Interface::Cli] {
             let usual = measure_at(records, large, Size::Usual, interface);
@@ -90,6 +98,7 @@ fn measure(record: &Record, interface: Interface) -> Option<Measure> {
     match interface {
         Interface::Library => record.library,
         Interface::Cli => record.cli,
+        Interface::Copy => record.copy,
     }
 }
 
@@ -98,6 +107,10 @@ fn measure_at(all: &[Record], like: &Record, size: Size, interface: Interface) -
         all.iter().find(|other| other.feature == like.feature && other.size == size)?,
         interface,
     )
+}
+
+fn is_linear(all: &[Record], like: &Record) -> bool {
+    all.iter().all(|other| other.linear || other.feature != like.feature)
 }
 
 fn header(names: &str) -> Vec<String> {

@@ -8,9 +8,9 @@ use std::sync::mpsc::{RecvTimeoutError::Timeout, Sender, channel};
 use std::time::Duration;
 
 use anyhow::Result;
-use peak_alloc::PeakAlloc;
 
 use super::Verdict;
+use crate::heap;
 
 const PATIENCE_SECONDS: usize = 30;
 const MAX_BYTES: usize = 64 << 20;
@@ -48,10 +48,9 @@ impl Guard {
         self.file.write_all(bytes)?;
         self.file.set_len(bytes.len() as u64)?;
         self.pulse.send(())?;
-        PeakAlloc.reset_peak_usage();
-        let before = PeakAlloc.current_usage();
+        let added = heap::watch();
         let result = catch_unwind(|| read(&self.path));
-        let fault = match (result, PeakAlloc.peak_usage().saturating_sub(before)) {
+        let fault = match (result, added()) {
             (Err(_), _) => "a panic".into(),
             (_, used @ MAX_BYTES..) => format!("took {} MiB", used >> 20),
             (Ok(Ok(())), _) => return Ok(Verdict::Answered),
