@@ -16,6 +16,13 @@ const BAUM_WELCH_STEPS: usize = 30;
 pub(crate) fn train(text: &Corpus, options: &TrainOptions<'_>) -> Result<Tagger, TrainError> {
     let lexicon = options.lexicon.filter(|lexicon| !lexicon.is_empty()).ok_or(TrainError::Empty)?;
     if text.untagged_count() == 0 {
+        if options.unsmoothed {
+            let cause = "unsmoothed counting needs text; a lexicon alone has nothing to count";
+            return Err(TrainError::Options(cause.into()));
+        }
+        if options.passes.is_some() {
+            tracing::warn!("a lexicon alone has no use for a number of passes");
+        }
         return without_text(lexicon, text.column, options);
     }
     let steps = options.passes.unwrap_or(BAUM_WELCH_STEPS);

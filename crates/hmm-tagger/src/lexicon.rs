@@ -9,6 +9,7 @@ use markov_core::model_file::ModelReader;
 use crate::model::Writer;
 use crate::rows::{Rows, StoredRows};
 use crate::tally::Weighted;
+use crate::text::word_and_tag;
 use crate::word_table::WordTable;
 use crate::words::normalized;
 use crate::{TagId, Tagset, TrainError, tags};
@@ -43,13 +44,10 @@ impl Lexicon {
         while let Some(line) = input.next_line()? {
             let (word, tags) = line.text.split_once('\t').unwrap_or((line.text, ""));
             let (word, tags) = (word.trim_ascii(), tags.split_ascii_whitespace());
-            // Some spreadsheets quote every cell. Only a quoted tag shows that they did.
-            let word = match tags.clone().next().and_then(unquoted).and(unquoted(word)) {
-                Some(inner) => &inner.replace("\"\"", "\""),
-                None => word,
-            };
-            let tags = tags.map(|tag| unquoted(tag).unwrap_or(tag));
-            match tags.clone().next() {
+            let [content, _] = word_and_tag([word, tags.clone().next().unwrap_or_default()]);
+            let tags = tags.map(|tag| word_and_tag([word, tag])).map(|[_, tag]| tag);
+            let word = &*content;
+            match tags.clone().next().as_deref() {
                 None if word.is_empty() => {}
                 None => {
                     return Err(line.error("expected a word and its tags, with tabs between them"));
@@ -63,7 +61,7 @@ impl Lexicon {
                         line.error("\"_\" is no tag; expected a word and its tags, not CoNLL-U")
                     );
                 }
-                Some(tag) if !is_number(tag) && tags.clone().any(is_number) => {
+                Some(tag) if !is_number(tag) && tags.clone().any(|tag| is_number(&tag)) => {
                     return Err(line.error(
                         "expected tags alone after the word, found a count or a probability",
                     ));
@@ -135,10 +133,6 @@ impl Lexicon {
     pub fn is_empty(&self) -> bool {
         self.words.is_empty()
     }
-}
-
-fn unquoted(cell: &str) -> Option<&str> {
-    cell.strip_prefix('"')?.strip_suffix('"').filter(|inner| !inner.is_empty())
 }
 
 fn is_number(cell: &str) -> bool {

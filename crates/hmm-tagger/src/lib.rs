@@ -39,7 +39,7 @@ pub use evaluator::Evaluator;
 pub use explanation::{Cell, ExplainedWord, Explanation};
 pub use lexicon::Lexicon;
 pub use markov_core::io::{FileError, Input};
-pub use markov_core::{LabelScore, LogProb};
+pub use markov_core::{self, LabelScore, LogProb};
 pub use ngram_hmm;
 pub use search::Tagging;
 pub use tagger::Tagger;

@@ -48,6 +48,7 @@ struct Header {
 
 impl Tagger {
     /// What a tagger's file says that it is.
+    #[doc(hidden)]
     pub const FORMAT: Format = Format { kind: "tagger", version: 1 };
 
     /// Learns from tagged sentences or, if there are none, from a lexicon and any untagged ones.
@@ -232,6 +233,7 @@ impl Tagger {
     }
 
     /// The model's sizes, such as its number of `words`, each under its name.
+    #[doc(hidden)]
     pub fn facts(&self) -> Vec<(&'static str, usize)> {
         let lexicon = self.legal.as_ref().map(|legal| ("lexicon_words", legal.words.len()));
         self.model.facts().into_iter().chain(lexicon).collect()

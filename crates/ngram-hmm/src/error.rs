@@ -1,6 +1,7 @@
 //! What can go wrong.
 
 use std::io;
+use std::ops::RangeInclusive;
 
 use markov_core::io::FileError;
 
@@ -13,9 +14,19 @@ pub enum Error {
     /// The order is out of range.
     #[error("the order must be from 1 to {MAX_ORDER}, not {0}")]
     Order(usize),
-    /// The k of add-k smoothing is out of range.
-    #[error("the k of add-k must be from 1e-12 to 1e12, not {0}")]
-    AddK(f64),
+    /// No smoothing has this name.
+    #[error("no smoothing is called {0:?}")]
+    UnknownSmoothing(String),
+    /// The constant of a smoothing is out of range.
+    #[error("the k of {smoothing} must be from {:e} to {:e}, not {k}", .range.start(), .range.end())]
+    K {
+        /// The smoothing's name.
+        smoothing: &'static str,
+        /// What k may be.
+        range: RangeInclusive<f64>,
+        /// What it is.
+        k: f64,
+    },
     /// The pruning thresholds do not suit the order.
     #[error("give at most one pruning threshold for each order, and none below the one before")]
     Pruning,

@@ -29,7 +29,7 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        let (unit, smoothing, prune) = Default::default();
+        let (unit, smoothing, prune) = (Unit::Words, Smoothing::KneserNey, Vec::new());
         Self { order: 3, unit, smoothing, closed: false, prune, memory: None, blank_lines: false }
     }
 }
@@ -39,13 +39,14 @@ impl Options {
     ///
     /// # Errors
     ///
-    /// The order, the pruning thresholds or the k of add-k are not.
+    /// The order, the pruning thresholds or the smoothing's k are not.
     pub fn check(&self) -> Result<()> {
-        match self.smoothing {
-            _ if !(1..=MAX_ORDER).contains(&self.order) => Err(Error::Order(self.order)),
-            _ if self.prune.len() > self.order || !self.prune.is_sorted() => Err(Error::Pruning),
-            Smoothing::AddK(k) if !(1e-12..=1e12).contains(&k) => Err(Error::AddK(k)),
-            _ => Ok(()),
+        if !(1..=MAX_ORDER).contains(&self.order) {
+            Err(Error::Order(self.order))
+        } else if self.prune.len() > self.order || !self.prune.is_sorted() {
+            Err(Error::Pruning)
+        } else {
+            self.smoothing.check()
         }
     }
 

@@ -1,15 +1,17 @@
 //! The options that every command shares, and the inputs that they govern.
 
 use std::fs::File;
-use std::io::{self, IsTerminal};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use indicatif::ProgressBar;
 use markov_core::Generator;
 use markov_core::io::{Encoding, FileError, Input};
 use tracing::Level;
 
 use crate::progress;
+use crate::standard::{input_name, is_standard, or_standard_input};
 
 const MAX_THREADS: i64 = 1024;
 
@@ -62,11 +64,22 @@ impl Context {
 
     /// Opens a text file, or standard input for `-`.
     pub(crate) fn open(&self, path: &Path) -> Result<Input<'static>, FileError> {
-        if path == Path::new("-") {
-            Input::new("standard input", io::stdin(), self.encoding)
-        } else {
-            Input::open(path, self.encoding)
+        self.open_with(path, io::stdin, &ProgressBar::hidden())
+    }
+
+    /// The same, with `standard` for standard input, and with `bar` counting the bytes.
+    pub(crate) fn open_with<R: Read + Send + 'static>(
+        &self,
+        path: &Path,
+        standard: impl FnOnce() -> R,
+        bar: &ProgressBar,
+    ) -> Result<Input<'static>, FileError> {
+        let name = input_name(path);
+        if is_standard(path) {
+            return Input::new(&name, bar.wrap_read(standard()), self.encoding);
         }
+        let file = File::open(path).map_err(|error| FileError::new(&name, error))?;
+        Input::new(&name, bar.wrap_read(file), self.encoding)
     }
 
     /// Opens each file in its turn, or standard input if none is named.
@@ -83,23 +96,9 @@ impl Context {
         label: &'static str,
         paths: &'a [PathBuf],
     ) -> impl Iterator<Item = Result<Input<'static>, FileError>> + 'a {
-        let size = |path: &Path| path.metadata().ok().filter(|file| file.is_file());
-        let total = or_standard_input(paths).map(|path| Some(size(path)?.len())).sum();
-        let bar = progress::bytes(label, total);
-        or_standard_input(paths).map(move |path| match path.display().to_string() {
-            name if name != "-" => {
-                let file = File::open(path).map_err(|error| FileError::new(&name, error))?;
-                Input::new(&name, bar.wrap_read(file), self.encoding)
-            }
-            _ if io::stdin().is_terminal() => self.open(path),
-            _ => Input::new("standard input", bar.wrap_read(io::stdin()), self.encoding),
-        })
+        let bar = progress::reading(label, paths);
+        or_standard_input(paths).map(move |path| self.open_with(path, io::stdin, &bar))
     }
-}
-
-/// The paths, or `-` if there are none.
-pub(crate) fn or_standard_input(paths: &[PathBuf]) -> impl Iterator<Item = &Path> + Clone {
-    paths.iter().map(PathBuf::as_path).chain(paths.is_empty().then_some(Path::new("-")))
 }
 
 fn parse_encoding(label: &str) -> Result<&'static Encoding, &'static str> {

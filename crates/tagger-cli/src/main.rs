@@ -6,6 +6,7 @@ mod context;
 mod draw;
 mod output;
 mod progress;
+mod standard;
 mod targets;
 
 use std::io::{self, Write};

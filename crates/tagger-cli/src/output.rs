@@ -5,10 +5,12 @@ use std::path::Path;
 
 use anyhow::Result;
 use markov_core::LogProb;
+use markov_core::handwritten::{Stored, Syntax};
 use markov_core::io::{AtomicFile, Block, FileError, Input, after_last_newline, map_in_order};
 use serde::Serialize;
 
 use crate::context::Context;
+use crate::standard::is_standard;
 
 /// Buffered results, for standard output or for a file that appears once it is whole.
 /// Write errors name their target.
@@ -24,7 +26,7 @@ impl Output {
 
     /// Standard output for no path or `-`.
     pub(crate) fn new(path: Option<&Path>) -> Result<Self> {
-        Ok(match path.filter(|&path| path != Path::new("-")) {
+        Ok(match path.filter(|&path| !is_standard(path)) {
             Some(path) => Self::File(AtomicFile::create(path)?),
             None => Self::standard(),
         })
@@ -89,6 +91,17 @@ impl Write for Output {
     fn flush(&mut self) -> io::Result<()> {
         self.writer().flush().map_err(|error| self.named(error))
     }
+}
+
+/// Saves a model that has a text form, or prints that for `-`.
+pub(crate) fn write_model(model: &impl Stored, path: &Path, context: &Context) -> Result<()> {
+    if !is_standard(path) {
+        return Ok(model.save(path)?);
+    }
+    let mut out = Output::standard();
+    let syntax = if context.json { Syntax::Json } else { Syntax::Toml };
+    out.write_all(model.to_text(syntax).as_bytes())?;
+    out.finish()
 }
 
 /// Writes `value` as one line of JSON. Minus infinity becomes `null`.

@@ -1,9 +1,18 @@
-//! Progress bars, which show only on a terminal and vanish when the work ends.
+//! Progress bars, which show only on a terminal, once the work has proved long, and
+//! vanish when the work ends.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
+use std::thread;
+use std::time::Duration;
 
-use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
+
+use crate::standard::{is_standard, or_standard_input};
+
+/// Work that is over sooner shows no bar.
+const PATIENCE: Duration = Duration::from_millis(500);
 
 static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 
@@ -22,21 +31,33 @@ impl Write for Log {
 
 /// A bar over `total` steps, such as training passes.
 pub(crate) fn steps(label: &'static str, total: u64) -> ProgressBar {
-    styled(ProgressBar::new(total), label, "{prefix} {wide_bar} {pos}/{len} {msg} {eta}")
+    styled(Some(total), label, "{prefix} {wide_bar} {pos}/{len} {msg} {eta}")
 }
 
-/// A bar over bytes, or a counter where their total is unknown.
-pub(crate) fn bytes(label: &'static str, total: Option<u64>) -> ProgressBar {
-    match total {
-        Some(total) => styled(ProgressBar::new(total), label, "{prefix} {wide_bar} {bytes} {eta}"),
-        None => styled(ProgressBar::no_length(), label, "{prefix} {bytes} {bytes_per_sec}"),
+/// A bar over the bytes of inputs, or a counter if one is a pipe. There is none while someone types.
+pub(crate) fn reading(label: &'static str, paths: &[PathBuf]) -> ProgressBar {
+    if or_standard_input(paths).any(is_standard) && io::stdin().is_terminal() {
+        return ProgressBar::hidden();
+    }
+    let size = |path: &Path| Some(path.metadata().ok().filter(|file| file.is_file())?.len());
+    match or_standard_input(paths).map(size).sum() {
+        None => styled(None, label, "{prefix} {bytes} {bytes_per_sec}"),
+        total => styled(total, label, "{prefix} {wide_bar} {bytes} {eta}"),
     }
 }
 
-fn styled(bar: ProgressBar, label: &'static str, template: &str) -> ProgressBar {
-    if bar.is_hidden() {
+fn styled(total: Option<u64>, label: &'static str, template: &str) -> ProgressBar {
+    let bar = ProgressBar::with_draw_target(total, ProgressDrawTarget::hidden());
+    if BARS.is_hidden() {
         return bar;
     }
     let style = ProgressStyle::with_template(template).expect("the templates are constants");
-    BARS.add(bar).with_style(style).with_prefix(label).with_finish(ProgressFinish::AndClear)
+    let bar = bar.with_style(style).with_prefix(label).with_finish(ProgressFinish::AndClear);
+    let waiting = bar.downgrade();
+    // Without the thread there is no bar, and no other harm.
+    let _ = thread::Builder::new().spawn(move || {
+        thread::sleep(PATIENCE);
+        waiting.upgrade().map(|bar| BARS.add(bar)).map(drop)
+    });
+    bar
 }

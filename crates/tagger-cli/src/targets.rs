@@ -10,7 +10,7 @@ use clap::ArgMatches;
 use markov_core::io::AtomicFile;
 use same_file::Handle;
 
-const STANDARD: &str = "-";
+use crate::standard::{STANDARD, is_standard};
 
 /// Refuses an output that cannot be written, or that would take the place of an input.
 /// `keeps_all(input)` says that the output will hold all that this input did.
@@ -23,7 +23,7 @@ pub(crate) fn check(mut matches: &ArgMatches, keeps_all: impl Fn(&Path) -> bool)
         ids.flat_map(|id| matches.try_get_many::<PathBuf>(id.as_str()).ok().flatten())
             .flatten()
             .map(PathBuf::as_path)
-            .filter(|&path| path != Path::new(STANDARD))
+            .filter(|&path| !is_standard(path))
     };
     // With each: its name, and whether it is replaced whole rather than written as the run goes.
     let targets = paths(true).map(|path| (regular(path), path, true)).chain([(

@@ -18,13 +18,6 @@ use crate::gcide;
 const SIZES: [(Size, &str, usize); 3] =
     [(Size::Tiny, "tiny", 10_000), (Size::Usual, "usual", 10), (Size::Large, "large", 1)];
 
-const SMOOTHINGS: [(Smoothing, &str); 4] = [
-    (Smoothing::WittenBell, "witten-bell"),
-    (Smoothing::DeletedInterpolation, "deleted-interpolation"),
-    (Smoothing::AddK(1.0), "add-k"),
-    (Smoothing::MaximumLikelihood, "maximum-likelihood"),
-];
-
 /// The files of one size.
 struct Texts<'a> {
     bench: &'a Bench<'a>,
@@ -151,7 +144,9 @@ impl Texts<'_> {
 
     fn training(&self) -> Result<()> {
         let (Self { bench, size, train, words, .. }, out) = (self, self.discarded("null.bin")?);
-        let smoothed = SMOOTHINGS.map(|(smoothing, name)| {
+        let others = Smoothing::ALL.iter().filter(|&&one| one != Options::default().smoothing);
+        let smoothed = others.map(|&smoothing| {
+            let name = smoothing.name();
             (
                 format!("train {name}"),
                 Options { smoothing, ..Options::default() },
@@ -160,7 +155,7 @@ impl Texts<'_> {
         });
         let within = Options { order: 5, memory: Some(256 << 20), ..Options::default() };
         let within = ("train order 5 in 256M".into(), within, "--order 5 --memory 256M".into());
-        for (feature, options, flags) in smoothed.into_iter().chain([within]) {
+        for (feature, options, flags) in smoothed.chain([within]) {
             let Some(case) = bench.case(&feature, *size, &words[0]) else { continue };
             case.library(|| self.save(options.clone(), &out))?;
             case.cli(&format!("ngram train {train} {flags} -o {out}"))?;

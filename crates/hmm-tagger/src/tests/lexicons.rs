@@ -35,6 +35,8 @@ fn a_lexicon_is_read_as_people_save_it() {
     assert!(
         quoted.words.names().eq(["a", "\"", "\"b\""]) && quoted.tags().names().eq(["D", "P", "N"])
     );
+    let needed = lexicon("\",\"\tPUNCT\n\"5\"\"\"\tNUM\n\"\tPUNCT").unwrap();
+    assert!(needed.words.names().eq([",", "5\"", "\""]));
     let message = |text: &str| lexicon(text).unwrap_err().to_string();
     assert_eq!(
         message("a\tD\nb;N\n"),

@@ -1,4 +1,4 @@
-//! The list of formats.
+//! What can be asked of a format.
 
 use std::fmt;
 use std::path::Path;
@@ -6,35 +6,7 @@ use std::str::FromStr;
 
 use markov_core::io::extension;
 
-use super::formats::{Syntax, conllu, jsonl, prose, slash, tokens, vertical};
-
-/// A way to write text down, with or without tags.
-///
-/// ```
-/// use hmm_tagger::text::Format;
-///
-/// assert_eq!(Format::from_path("news.CONLLU.gz"), Some(Format::Conllu));
-/// assert_eq!("lines".parse::<Format>()?.default_output(), Format::Slash);
-/// # Ok::<(), hmm_tagger::text::UnknownFormat>(())
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Format {
-    /// Raw prose, whose lines may be wrapped.
-    Text,
-    /// A raw sentence a line.
-    Lines,
-    /// A tokenised sentence a line.
-    Tokens,
-    /// `word/TAG`, a sentence a line.
-    Slash,
-    /// A token a line, then a tab and its tag, and a blank line after each sentence.
-    Vertical,
-    /// The format of Universal Dependencies.
-    Conllu,
-    /// A JSON object a line, with raw prose under one key.
-    Jsonl,
-}
+use super::Format;
 
 /// No format has this name.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -42,33 +14,20 @@ pub enum Format {
 pub struct UnknownFormat(String);
 
 impl Format {
-    /// Every format.
-    pub const ALL: &[Self] = {
-        use Format::*;
-        &[Text, Lines, Tokens, Slash, Vertical, Conllu, Jsonl]
-    };
-
-    pub(super) fn syntax(self) -> &'static Syntax {
-        match self {
-            Self::Text => &prose::TEXT,
-            Self::Lines => &prose::LINES,
-            Self::Tokens => &tokens::SYNTAX,
-            Self::Slash => &slash::SYNTAX,
-            Self::Vertical => &vertical::SYNTAX,
-            Self::Conllu => &conllu::SYNTAX,
-            Self::Jsonl => &jsonl::SYNTAX,
-        }
-    }
-
     /// The name in lower case.
     pub fn name(self) -> &'static str {
         self.syntax().name
     }
 
+    /// The extensions that stand for the format, in lower case and without the dot.
+    pub fn extensions(self) -> &'static [&'static str] {
+        self.syntax().extensions
+    }
+
     /// The format that a file's extension stands for.
     pub fn from_path(path: impl AsRef<Path>) -> Option<Self> {
         let extension = extension(path);
-        Self::ALL.iter().copied().find(|format| format.syntax().extensions.contains(&&*extension))
+        Self::ALL.iter().copied().find(|format| format.extensions().contains(&&*extension))
     }
 
     /// Whether the format has a place for tags, and so can be written.
@@ -89,7 +48,6 @@ impl Format {
             let alike = lines.iter().filter(|line| (format.syntax().resembles)(line)).count();
             alike > 0 && 2 * alike >= lines.len()
         };
-        // The later formats are the more particular.
         Self::ALL.iter().rev().copied().find(is_like)
     }
 }

@@ -10,6 +10,7 @@ use super::tokenizer::passages;
 /// prose, if that stands at the end of a line, and reads on.
 #[derive(Clone, Copy, Debug, thiserror::Error)]
 #[error("the input has paused")]
+#[doc(hidden)]
 pub struct Pause;
 
 /// What a record is.

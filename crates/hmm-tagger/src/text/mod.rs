@@ -4,6 +4,7 @@
 //! [`Format`] to another, and [`read_tagged`] reads a corpus.
 
 mod analysis;
+mod cells;
 mod format;
 mod formats;
 mod framing;
@@ -14,7 +15,9 @@ mod scan;
 mod tokenizer;
 mod tokens;
 
-pub use format::{Format, UnknownFormat};
+pub(crate) use cells::word_and_tag;
+pub use format::UnknownFormat;
+pub use formats::Format;
 pub use framing::Pause;
 pub use pipeline::{Pipeline, PipelineError, PipelineOptions};
 pub use read::{Sentence, read_tagged};

@@ -98,7 +98,6 @@ pub struct Pipeline<'a> {
 struct Results {
     bytes: Vec<u8>,
     skipped: Vec<FileError>,
-    input_bytes: usize,
 }
 
 impl<'a> Pipeline<'a> {
@@ -116,20 +115,6 @@ impl<'a> Pipeline<'a> {
         &mut self,
         input: &mut Input,
         output: &mut (dyn Write + Send),
-    ) -> Result<(), PipelineError> {
-        self.run_with_progress(input, output, |_| ())
-    }
-
-    /// As [`run`](Self::run), calling `progress` with each further number of bytes that are done.
-    ///
-    /// # Errors
-    ///
-    /// As for [`run`](Self::run).
-    pub fn run_with_progress(
-        &mut self,
-        input: &mut Input,
-        output: &mut (dyn Write + Send),
-        mut progress: impl FnMut(usize) + Send,
     ) -> Result<(), PipelineError> {
         let Self { taggers, options, owed, skipped } = self;
         let (from, to) = options.formats(input.name());
@@ -161,7 +146,6 @@ impl<'a> Pipeline<'a> {
                     *owed = missing_line_ends(&results.bytes, to);
                 }
                 results.bytes.clear();
-                progress(std::mem::take(&mut results.input_bytes));
                 Ok(output.flush()?)
             },
         )
@@ -175,6 +159,7 @@ impl<'a> Pipeline<'a> {
 
 impl PipelineOptions {
     /// The formats in which the input of this name is read and written.
+    #[doc(hidden)]
     pub fn formats(&self, name: &str) -> (Format, Format) {
         let from = self.from.or(Format::from_path(name)).unwrap_or(Format::Text);
         (from, self.to.unwrap_or(from.default_output()))
@@ -225,7 +210,6 @@ impl<'a> Job<'a> {
         results: &mut Results,
     ) -> Result<(), FileError> {
         let (from, mut lines) = (self.reading.format, LineCounter::new(block));
-        results.input_bytes = block.text.len();
         let mut answer = |record: &Record, parsed: Result<(), Fault>, analyses: &mut [Analysis]| {
             let text = record.text(&block.text);
             let outcome = parsed.and_then(|()| self.analyse(record, text, analyses));

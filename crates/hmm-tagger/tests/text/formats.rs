@@ -102,6 +102,7 @@ fn a_corpus_reads_the_same_however_it_was_saved() {
     ];
     let quoted = "\"the\"\t\"D\"\n\"\"\"\"\tQ\n\",\"\tC\n\"\tQ\n";
     assert_eq!(corpus("a.tsv", quoted).unwrap(), "the=D \"=Q ,=C \"=Q |");
+    assert_eq!(corpus("a.tsv", "\"5\"\"\"\tN\n\"a\"\tQ\n").unwrap(), "5\"=N \"a\"=Q |");
     for (name, text) in savings {
         assert_eq!(corpus(name, text).unwrap(), "the=D x=X |x=Y |", "{text:?}");
     }

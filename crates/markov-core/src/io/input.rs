@@ -1,6 +1,5 @@
 //! Text, by the line or by the block.
 
-use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
@@ -8,7 +7,6 @@ use std::sync::Arc;
 
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
 use super::decode::{LineEnds, push_marked, push_valid};
 use super::{Cause, FileError};
@@ -149,6 +147,7 @@ impl<'a> Input<'a> {
 
     /// For a reader that skips bad records: bytes that are not text no longer end the input, and
     /// come through as NULs, which stand in no other text. Call it before reading.
+    #[doc(hidden)]
     pub fn mark_bad_bytes(&mut self) {
         self.marks_bad_bytes = true;
     }
@@ -332,20 +331,6 @@ pub fn after_last_newline(text: &str, searched: usize) -> Option<usize> {
     memchr::memrchr(b'\n', &text.as_bytes()[searched..]).map(|at| searched + at + 1)
 }
 
-/// `text` with its accents composed (Unicode NFC), so that names match however they were typed.
-///
-/// ```
-/// assert_eq!(markov_core::io::composed("cafe\u{301}"), "caf\u{e9}");
-/// ```
-#[inline]
-pub fn composed(text: &str) -> Cow<'_, str> {
-    if text.is_ascii() || is_nfc_quick(text.chars()) == IsNormalized::Yes {
-        Cow::Borrowed(text)
-    } else {
-        Cow::Owned(text.nfc().collect())
-    }
-}
-
 impl Line<'_> {
     /// An error at this line.
     pub fn error(&self, cause: impl Into<Cause>) -> FileError {
@@ -367,6 +352,7 @@ impl Block {
     }
 
     /// An error at the line that holds byte `offset` of the text.
+    #[doc(hidden)]
     pub fn error_at(&self, offset: usize, cause: impl Into<Cause>) -> FileError {
         let before = self.text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
         FileError::at(&self.source, self.first_line + before as u64, cause)

@@ -7,12 +7,15 @@ mod error;
 mod input;
 mod name;
 mod ordered;
+mod spelling;
 mod unnamed;
 
 pub use atomic::AtomicFile;
 pub use encoding_rs::Encoding;
 pub use error::{Cause, FileError};
-pub use input::{Block, Input, Line, MAX_RECORD_BYTES, after_last_newline, composed};
-pub use name::extension;
+pub use input::{Block, Input, Line, MAX_RECORD_BYTES, after_last_newline};
 pub(crate) use name::named_gzip;
-pub use ordered::map_in_order;
+pub use spelling::composed;
+// These serve the crates of this workspace, and are no part of the stable interface.
+#[doc(hidden)]
+pub use {name::extension, ordered::map_in_order, spelling::unquoted};

@@ -2,7 +2,7 @@
 //!
 //! | bytes | what |
 //! |---|---|
-//! | 8 | [`SIGNATURE`] |
+//! | 8 | `\x89MARKOV\n` |
 //! | 28 | the model's kind in ASCII, padded with zeros |
 //! | 4 | that kind's format version |
 //! | any | sections, each a length of 8 bytes, zeros up to a multiple of 64, and the content |
@@ -42,7 +42,7 @@ compile_error!("model files hold little-endian arrays that are used in place");
 
 /// The bytes that start a binary model file. The first is not text, so no hand-written model
 /// starts this way, and the last shows up a transfer that rewrote line ends.
-pub const SIGNATURE: [u8; 8] = *b"\x89MARKOV\n";
+const SIGNATURE: [u8; 8] = *b"\x89MARKOV\n";
 
 const KIND_BYTES: usize = 28;
 const HEADER_BYTES: usize = SIGNATURE.len() + KIND_BYTES + size_of::<u32>();

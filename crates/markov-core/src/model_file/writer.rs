@@ -40,6 +40,7 @@ impl<W: Write> ModelWriter<W> {
     }
 
     /// Opens an array of `length` elements, for [`extend`](Self::extend) to fill in parts.
+    #[doc(hidden)]
     pub fn begin_array<T: Pod>(&mut self, length: usize) -> io::Result<()> {
         self.check_section_is_full()?;
         let bytes = length as u64 * size_of::<T>() as u64;
@@ -51,6 +52,7 @@ impl<W: Write> ModelWriter<W> {
     }
 
     /// Adds elements to the open array.
+    #[doc(hidden)]
     pub fn extend<T: Pod>(&mut self, elements: &[T]) -> io::Result<()> {
         let bytes = bytemuck::cast_slice(elements);
         self.checksum.update(bytes);

@@ -18,6 +18,7 @@ const NOT_ARPA: &str =
 
 impl Model {
     /// Whether text starts as an ARPA file does.
+    #[doc(hidden)]
     pub fn is_arpa(start: &str) -> bool {
         start.lines().take(MAX_PREAMBLE_LINES as usize).any(is_data_line)
     }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use foldhash::HashMap;
-use markov_core::io::{FileError, Input, composed};
+use markov_core::io::{FileError, Input, composed, unquoted};
 
 use super::MAX_LABELS;
 
@@ -64,17 +64,16 @@ impl Examples {
                 Some(fields) => fields,
                 None => return Err(line.error(NO_LABEL)),
             };
-            let (label, text) = match (unquoted(label), unquoted(text.trim_end_matches(padding))) {
-                (_, Cow::Borrowed(text)) if separator != '\t' && text.starts_with('"') => {
-                    return Err(
-                        line.error("a quoted text must close on its line, with no column after it")
-                    );
-                }
-                fields => fields,
-            };
-            self.check_label(&label).map_err(|cause| line.error(cause))?;
-            self.add(&label, &text);
-            shape.add(line.number, &label, &text);
+            let text = text.trim_end_matches(padding).trim_start();
+            if separator != '\t' && text.starts_with('"') && unquoted(text).is_none() {
+                let cause = "a quoted text must close on its line, with no column after it";
+                return Err(line.error(cause));
+            }
+            let cells = [label, text].map(content);
+            let [label, text] = cells.each_ref().map(|cell| cell.trim());
+            self.check_label(label).map_err(|cause| line.error(cause))?;
+            self.add(label, text);
+            shape.add(line.number, label, text);
         }
         if let (0, &[first, _, ..]) = (shape.rows, &headings[..]) {
             return Err(FileError::at(input.name(), first, NO_LABEL));
@@ -152,16 +151,12 @@ impl Shape {
     }
 }
 
-/// A field without the white space around it, and without its quotes if a spreadsheet could have
-/// added them. Any other quote is text, as messages are full of unmatched ones.
-fn unquoted(field: &str) -> Cow<'_, str> {
-    let field = field.trim();
-    match field.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
-        Some(inner) if !inner.replace("\"\"", "").contains('"') => {
-            inner.trim().replace("\"\"", "\"").into()
-        }
-        _ => field.into(),
-    }
+fn content(cell: &str) -> Cow<'_, str> {
+    unquoted(cell.trim()).unwrap_or(cell.into())
+}
+
+fn as_title(cell: &str) -> String {
+    content(cell).trim().to_lowercase()
 }
 
 /// A tab if half of the first lines have one, or else the mark that comes first in half of them.
@@ -179,13 +174,13 @@ fn separator(start: &str) -> char {
 /// Whether a row before the data is a title of one cell, or a header with a usual first name.
 fn is_heading(row: &str, separator: char) -> bool {
     row.split_once(separator).is_none_or(|(label, text)| {
-        text.split(' ').count() <= 2 && LABEL_TITLES.contains(&&*unquoted(label).to_lowercase())
+        text.split(' ').count() <= 2 && LABEL_TITLES.contains(&&*as_title(label))
     })
 }
 
 /// Whether a row is a header that has the text first, or a third column.
 fn names_other_columns(row: &str, separator: char) -> bool {
-    let cells: Vec<_> = row.split(separator).map(|cell| unquoted(cell).to_lowercase()).collect();
+    let cells: Vec<_> = row.split(separator).map(as_title).collect();
     let column = |titles: &[&str]| cells.iter().position(|cell| titles.contains(&cell.as_str()));
     column(&LABEL_TITLES)
         .zip(column(&TEXT_TITLES))

@@ -47,6 +47,7 @@ pub struct Classifier {
 
 impl Classifier {
     /// The kind and version of the file format.
+    #[doc(hidden)]
     pub const FORMAT: Format = Format { kind: "classifier", version: 1 };
 
     /// The options that suit spam filtering and language identification.

@@ -88,6 +88,7 @@ impl Counter {
     /// # Errors
     ///
     /// The options are out of range.
+    #[doc(hidden)]
     pub fn numbered(options: Options, symbols: usize) -> Result<Self> {
         let names: Vec<String> = (0..symbols).map(|symbol| symbol.to_string()).collect();
         let counter = Self::with_words(options, names.iter().map(String::as_str))?;

@@ -52,6 +52,7 @@ fn write_column<T: Pod>(
 
 impl Model {
     /// The kind and version of the binary format.
+    #[doc(hidden)]
     pub const FORMAT: Format = Format { kind: "ngram", version: 1 };
 
     /// Adds the model to a larger model's file.
@@ -59,6 +60,7 @@ impl Model {
     /// # Errors
     ///
     /// Writing fails.
+    #[doc(hidden)]
     pub fn write_sections(&self, writer: &mut ModelWriter<impl Write>) -> io::Result<()> {
         Estimate::from(self).write_sections(writer)
     }
@@ -71,6 +73,7 @@ impl Model {
     /// # Errors
     ///
     /// The sections hold no valid model.
+    #[doc(hidden)]
     pub fn read_sections(reader: &mut ModelReader) -> Result<Self, FileError> {
         let header: Header = reader.value()?;
         if !(1..=MAX_ORDER).contains(&header.order) {

@@ -1,10 +1,16 @@
 //! Add-k: every word is counted k more times after every context.
 
-use super::{Rule, Seen, in_proportion};
+use super::{Method, Rule, Seen, in_proportion};
 
-pub(super) struct AddK {
-    pub(super) k: f64,
-    pub(super) outcomes: usize,
+pub(super) static METHOD: Method = Method {
+    aliases: &["laplace"],
+    range: 1e-12..=1e12,
+    ..Method::new("add-k", |statistics, k| Ok(Box::new(AddK { k, outcomes: statistics.outcomes })))
+};
+
+struct AddK {
+    k: f64,
+    outcomes: usize,
 }
 
 impl Rule for AddK {

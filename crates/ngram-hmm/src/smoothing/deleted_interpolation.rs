@@ -3,14 +3,19 @@
 
 use std::io;
 
-use super::{Rule, Seen, Statistics, in_proportion};
+use super::{Method, Rule, Seen, Statistics, in_proportion};
 use crate::MAX_ORDER;
 
+pub(super) static METHOD: Method = Method {
+    aliases: &["interpolation"],
+    ..Method::new("deleted-interpolation", |statistics, _| Ok(Box::new(Votes::new(statistics)?)))
+};
+
 /// The weight of each order in the mixture, from the uniform distribution at 0.
-pub(super) struct Votes([f64; MAX_ORDER + 1]);
+struct Votes([f64; MAX_ORDER + 1]);
 
 impl Votes {
-    pub(super) fn new(statistics: &Statistics<'_>) -> io::Result<Self> {
+    fn new(statistics: &Statistics<'_>) -> io::Result<Self> {
         // One vote each to begin with keeps every word possible.
         let (mut votes, mut best) = ([1.0; MAX_ORDER + 1], None);
         let uniform = [1.0 / statistics.outcomes as f32, 0.0];

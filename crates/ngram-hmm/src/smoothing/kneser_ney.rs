@@ -2,13 +2,18 @@
 
 use std::io;
 
-use super::{Rule, Seen, Statistics};
+use super::{Method, Rule, Seen, Statistics};
+
+pub(super) static METHOD: Method = Method {
+    aliases: &["kn", "modified-kneser-ney"],
+    ..Method::new("kneser-ney", |statistics, _| Ok(Box::new(Discounts::new(statistics)?)))
+};
 
 /// For an order whose counts are too few or too odd to give discounts.
 const FALLBACK: [f64; 4] = [0.0, 0.5, 1.0, 1.5];
 
 /// For each order, what is taken from a count of 0, 1, 2, and 3 or more.
-pub(super) struct Discounts(Vec<[f64; 4]>);
+struct Discounts(Vec<[f64; 4]>);
 
 /// A context that longer ones back off to counts the different words before each n-gram.
 #[inline]
@@ -18,7 +23,7 @@ fn adjusted(seen: Seen<'_>) -> impl Iterator<Item = u64> {
 }
 
 impl Discounts {
-    pub(super) fn new(statistics: &Statistics<'_>) -> io::Result<Self> {
+    fn new(statistics: &Statistics<'_>) -> io::Result<Self> {
         let (mut all, mut fallen_back) = (Vec::new(), Vec::new());
         for order in 1..=statistics.order() {
             let mut with_count = [0_u64; 6];

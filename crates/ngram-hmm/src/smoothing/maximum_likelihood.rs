@@ -1,8 +1,13 @@
 //! Relative frequencies.
 
-use super::{Rule, Seen, in_proportion};
+use super::{Method, Rule, Seen, in_proportion};
 
-pub(super) struct MaximumLikelihood;
+pub(super) static METHOD: Method = Method {
+    aliases: &["ml", "mle", "none"],
+    ..Method::new("maximum-likelihood", |_, _| Ok(Box::new(MaximumLikelihood)))
+};
+
+struct MaximumLikelihood;
 
 impl Rule for MaximumLikelihood {
     fn share(&self, seen: Seen<'_>, shares: &mut [f64]) -> f64 {

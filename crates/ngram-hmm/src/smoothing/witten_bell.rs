@@ -1,8 +1,11 @@
 //! Witten-Bell: something new is as likely as it has been, once for each different word.
 
-use super::{Rule, Seen, in_proportion};
+use super::{Method, Rule, Seen, in_proportion};
 
-pub(super) struct WittenBell;
+pub(super) static METHOD: Method =
+    Method { aliases: &["wb"], ..Method::new("witten-bell", |_, _| Ok(Box::new(WittenBell))) };
+
+struct WittenBell;
 
 impl Rule for WittenBell {
     fn share(&self, seen: Seen<'_>, shares: &mut [f64]) -> f64 {

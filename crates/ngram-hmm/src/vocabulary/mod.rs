@@ -34,12 +34,14 @@ impl WordId {
 
     /// The word at `position` among those that follow the three markers.
     #[inline]
+    #[doc(hidden)]
     pub const fn nth(position: usize) -> Self {
         Self((position + MARKERS.len()) as u32)
     }
 
     /// The inverse of [`nth`](Self::nth); `None` for a marker.
     #[inline]
+    #[doc(hidden)]
     pub const fn position(self) -> Option<usize> {
         self.index().checked_sub(MARKERS.len())
     }

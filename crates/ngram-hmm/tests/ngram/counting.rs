@@ -17,7 +17,7 @@ fn of_counts(lines: &str, options: Options) -> Counter {
 #[test]
 fn a_budget_changes_no_byte() {
     let text = random_text(1, 400, 3000);
-    for (smoothing, order) in SMOOTHINGS.into_iter().zip([5, 1, 3, 8, 2]) {
+    for (smoothing, order) in smoothings().zip([5, 1, 3, 8, 2]) {
         let free =
             Options { prune: [0, 0, 0, 1][..order.min(4)].into(), ..options(order, smoothing) };
         let tight = Options { memory: Some(16 << 10), ..free.clone() };

@@ -20,7 +20,7 @@ fn three_words_give_3_bigram_states_and_12_trigram_states() {
 
 #[test]
 fn every_sentence_keeps_its_probability_in_each_form() {
-    for (smoothing, order) in SMOOTHINGS.into_iter().flat_map(|one| [1, 2, 3].map(|n| (one, n))) {
+    for (smoothing, order) in smoothings().flat_map(|one| [1, 2, 3].map(|n| (one, n))) {
         let model = train("a_b a\nb a b\na a_b b b\n", options(order, smoothing));
         let words = ["a", "b", "a_b", "unknown"].map(|name| model.word(name));
         for (kept, form) in [Histories::Known, Histories::All]

@@ -25,7 +25,7 @@ fn exercise(model: &Model) {
 #[test]
 fn models_come_back_unchanged_from_every_kind_of_file() {
     let (folder, text) = (tempfile::tempdir().unwrap(), random_text(10, 400, 9000));
-    for (smoothing, order) in SMOOTHINGS.into_iter().zip([3, 8, 1, 2, 4]) {
+    for (smoothing, order) in smoothings().zip([3, 8, 1, 2, 4]) {
         let unit = if order == 8 { Unit::Letters } else { Unit::Words };
         let model = train(&text, Options { unit, closed: order == 2, ..options(order, smoothing) });
         for name in ["m.bin", "m.arpa.gz"].map(|name| folder.path().join(name)) {

@@ -34,7 +34,7 @@ fn batches_score_as_single_steps_do() {
         (Unit::Letters, 8),
         (Unit::Words, 3),
     ];
-    for (smoothing, (unit, order)) in SMOOTHINGS.into_iter().zip(kinds) {
+    for (smoothing, (unit, order)) in smoothings().zip(kinds) {
         let model = train(&text, Options { unit, ..options(order, smoothing) });
         let mut scorer = model.scorer();
         for line in test.lines() {

@@ -107,8 +107,7 @@ impl Textbook {
 
 #[test]
 fn every_smoothing_follows_its_formula() {
-    for (smoothing, order) in SMOOTHINGS.into_iter().flat_map(|one| [1, 2, 3, 4].map(|n| (one, n)))
-    {
+    for (smoothing, order) in smoothings().flat_map(|one| [1, 2, 3, 4].map(|n| (one, n))) {
         let text = random_text(order as u64, 30, 12);
         let model = train(&text, options(order, smoothing));
         let textbook = Textbook::new(&text, &model);
@@ -127,7 +126,7 @@ fn every_smoothing_follows_its_formula() {
 
 #[test]
 fn every_context_of_every_smoothing_sums_to_one() {
-    for (smoothing, seed) in SMOOTHINGS.into_iter().flat_map(|one| (0..24).map(move |n| (one, n))) {
+    for (smoothing, seed) in smoothings().flat_map(|one| (0..24).map(move |n| (one, n))) {
         let (order, closed) = (1 + seed % 8, seed % 2 == 0);
         let prune = [vec![], vec![0, 1], vec![2]][seed % 3].iter().copied().take(order).collect();
         let text = random_text(seed as u64, 1 + seed * 2, 4);

@@ -1,13 +1,10 @@
 use ngram_hmm::{Counter, Input, Model, Options, Smoothing, WordId, generator};
 use rand::RngExt;
 
-pub(crate) const SMOOTHINGS: [Smoothing; 5] = [
-    Smoothing::KneserNey,
-    Smoothing::WittenBell,
-    Smoothing::DeletedInterpolation,
-    Smoothing::AddK(0.3),
-    Smoothing::MaximumLikelihood,
-];
+/// Every smoothing, with a k that is not its usual one.
+pub(crate) fn smoothings() -> impl Iterator<Item = Smoothing> {
+    Smoothing::ALL.iter().map(|&smoothing| smoothing.with_k(0.3).unwrap_or(smoothing))
+}
 
 pub(crate) fn options(order: usize, smoothing: Smoothing) -> Options {
     Options { order, smoothing, ..Options::default() }

@@ -10,10 +10,12 @@ use markov_core::model_file::ModelReader;
 use ngram_hmm::{Classifier, Examples, Options, Prediction, Unit};
 use serde_json::{Map, Value, json};
 
-use super::ngram::smoothing::{SmoothingArgs, bad_usage};
+use super::conflict;
+use super::ngram::smoothing::SmoothingArgs;
 use super::ngram::{model_facts, order_parser};
 use crate::context::Context;
 use crate::output::{Output, table, write_json};
+use crate::standard::binary_file;
 
 /// Label texts, as for spam filtering or language identification
 #[derive(clap::Args)]
@@ -66,7 +68,7 @@ struct Train {
     #[command(flatten)]
     labelled: Labelled,
     /// Where to write the classifier
-    #[arg(short, long, value_name = "M")]
+    #[arg(short, long, value_name = "M", value_parser = binary_file())]
     output: PathBuf,
     /// The length of the longest n-grams, from 1 to 8
     #[arg(long, value_name = "N", default_value_t = Classifier::options().order, value_parser = order_parser())]
@@ -84,7 +86,7 @@ impl Train {
             (Classifier::options(), if self.words { Unit::Words } else { Unit::Letters });
         let smoothing = self.smoothing.or(defaults.smoothing);
         let options = Options { order: self.order, unit, smoothing, ..defaults };
-        options.check().unwrap_or_else(|error| bad_usage(error));
+        options.check().unwrap_or_else(|error| conflict(error));
         Ok(Classifier::train(&self.labelled.read(context)?, options)?.save(&self.output)?)
     }
 }

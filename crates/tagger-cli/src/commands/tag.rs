@@ -4,22 +4,20 @@ mod conversation;
 
 use std::io::{IsTerminal, stdin, stdout};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::Result;
+use hmm_tagger::MAX_K;
 use hmm_tagger::text::{Format, Pipeline, PipelineError, PipelineOptions, Tokenizer};
-use hmm_tagger::{Input, MAX_K};
+use indicatif::ProgressBar;
 
 use self::conversation::Conversation;
 use super::conflict;
 use super::format_args::{FormatArgs, formats};
 use super::model_args::ModelArgs;
-use crate::context::{Context, or_standard_input};
+use crate::context::Context;
 use crate::output::Output;
 use crate::progress;
-
-/// A run that is over sooner shows no progress bar.
-const PATIENCE: Duration = Duration::from_millis(500);
+use crate::standard::{STANDARD, or_standard_input};
 
 /// Tag text with parts of speech
 #[derive(clap::Args)]
@@ -88,23 +86,21 @@ impl Args {
             Some(Format::Conllu) => self.model.load_both(context)?,
             _ => vec![self.model.load(context)?],
         };
-        let is_prose = options.formats("-").0 == Format::Text;
-        let (mut pipeline, mut done) = (Pipeline::new(&taggers, options), 0);
+        let is_prose = options.formats(STANDARD).0 == Format::Text;
+        let mut pipeline = Pipeline::new(&taggers, options);
         let mut out = Output::new(self.output.as_deref())?;
-        let bar = self.shows_progress().then(|| progress::bytes("tagging", self.total_bytes()));
+        let bar = match out {
+            // A bar would run through the results.
+            Output::Standard(_) if stdout().is_terminal() => ProgressBar::hidden(),
+            _ => progress::reading("tagging", &self.files),
+        };
         for path in or_standard_input(&self.files) {
-            let mut input = if path == Path::new("-") && is_prose {
-                Input::new("standard input", Conversation::default(), context.encoding)?
+            let mut input = if is_prose {
+                context.open_with(path, Conversation::default, &bar)?
             } else {
-                context.open(path)?
+                context.open_with(path, stdin, &bar)?
             };
-            let report = |bytes| {
-                done += bytes as u64;
-                bar.iter()
-                    .filter(|bar| bar.elapsed() > PATIENCE)
-                    .for_each(|bar| bar.set_position(done));
-            };
-            match pipeline.run_with_progress(&mut input, &mut out, report) {
+            match pipeline.run(&mut input, &mut out) {
                 // Unwrapped, so that a closed pipe is known for one.
                 Err(PipelineError::Output(error)) => return Err(error.into()),
                 result => result?,
@@ -140,25 +136,11 @@ impl Args {
         let options = self.options(context);
         let (from, to) = options.formats(&input.to_string_lossy());
         or_standard_input(&self.files).any(|text| text == input)
-            && if from.default_output() == Format::Slash {
-                !options.skip_errors
-            } else {
-                from == to
+            && match from {
+                Format::Text | Format::Lines | Format::Tokens | Format::Slash => {
+                    !options.skip_errors
+                }
+                _ => from == to,
             }
-    }
-
-    /// A bar would run through results, or through typing, on the same terminal.
-    fn shows_progress(&self) -> bool {
-        let is_typed = self.files.is_empty() && stdin().is_terminal();
-        !is_typed && (self.output.is_some() || !stdout().is_terminal())
-    }
-
-    /// Unknown for pipes and compressed files.
-    fn total_bytes(&self) -> Option<u64> {
-        let size = |path: &Path| {
-            let is_plain = path.extension().is_none_or(|ending| !ending.eq_ignore_ascii_case("gz"));
-            path.metadata().ok().filter(|file| file.is_file() && is_plain).map(|file| file.len())
-        };
-        or_standard_input(&self.files).map(size).sum()
     }
 }

@@ -1,7 +1,7 @@
 //! `train`: learning a tagger.
 
 use std::io::{IsTerminal, stdin};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context as _, Result};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -11,9 +11,10 @@ use serde_json::json;
 use super::conflict;
 use super::format_args::FormatArgs;
 use super::model_args::read_lexicon;
-use crate::context::{Context, or_standard_input};
+use crate::context::Context;
 use crate::output::{self, Output};
 use crate::progress;
+use crate::standard::{binary_file, input_name, or_standard_input};
 
 /// Train a tagger on a tagged corpus, or on a lexicon
 #[derive(clap::Args)]
@@ -24,7 +25,7 @@ pub(crate) struct Args {
     /// Tagged files or, with --lexicon, untagged text [default: standard input]
     corpus: Vec<PathBuf>,
     /// Where to save the model
-    #[arg(short, long, value_name = "M")]
+    #[arg(short, long, value_name = "M", value_parser = binary_file())]
     output: PathBuf,
     #[command(flatten)]
     format: FormatArgs,
@@ -95,7 +96,8 @@ impl Args {
             bar.set_length(total as u64);
             bar.set_position(done as u64);
         };
-        let names = || or_standard_input(&self.corpus).map(name).collect::<Vec<_>>().join(", ");
+        let names =
+            || or_standard_input(&self.corpus).map(input_name).collect::<Vec<_>>().join(", ");
         let tagger = Tagger::train(&corpus, &TrainOptions { progress: Some(&report), ..options })
             .with_context(names)?;
         bar.finish_and_clear();
@@ -137,8 +139,4 @@ impl Args {
             _ => Ok(corpus),
         }
     }
-}
-
-fn name(path: &Path) -> String {
-    if path == Path::new("-") { "standard input".into() } else { path.display().to_string() }
 }

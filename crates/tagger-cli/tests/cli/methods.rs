@@ -117,6 +117,8 @@ fn refusals_name_their_cause_and_leave_the_model_whole() {
         "train penn.tsv --unknown-tag NNP -o m",
         "train penn.tsv --method brill --unsmoothed -o m",
         "train --lexicon penn.tsv --method crf -o m",
+        "train --lexicon penn.tsv --unsmoothed -o m",
+        "train penn.tsv -o -",
         "train gap.conllu --method baseline -o gap",
         "eval blank.conllu --model m",
         "eval penn.tsv --model m",

@@ -55,6 +55,25 @@ fn faults_name_their_place_and_cause() {
 }
 
 #[test]
+fn a_dash_is_standard_output_or_is_refused() {
+    let (sandbox, text) = (Sandbox::new(), "a b\na c\n");
+    let commands = [
+        ("ngram train", "saved.arpa"),
+        ("ngram convert fixtures/tiny.arpa", "saved.arpa"),
+        ("ngram expand fixtures/tiny.arpa", "saved.toml"),
+    ];
+    for (command, name) in commands {
+        sandbox.ok(&format!("{command} -o {name}"), text);
+        assert_eq!(sandbox.ok(&format!("{command} -o -"), text).as_bytes(), sandbox.read(name));
+    }
+    assert_eq!(
+        sandbox.run("classify train fixtures/languages.tsv -o -", "").status.code(),
+        Some(2)
+    );
+    assert!(!sandbox.path("-").exists());
+}
+
+#[test]
 fn doubtful_input_is_pointed_out() {
     let commands = [
         ("ngram count --order 1", "a\n\n"),

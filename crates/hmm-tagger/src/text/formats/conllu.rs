@@ -10,7 +10,7 @@ use crate::text::record::{Fault, Record, Source, excerpt};
 use crate::text::scan::trimmed;
 use crate::{Column, Span};
 
-pub(in crate::text) static SYNTAX: Syntax = Syntax {
+pub(super) static SYNTAX: Syntax = Syntax {
     extensions: &["conllu"],
     resembles: |line| {
         line.starts_with(|first: char| first.is_ascii_digit()) && line.split('\t').count() > 6

@@ -15,7 +15,7 @@ use crate::text::Format;
 use crate::text::framing::Framing;
 use crate::text::record::{Fault, Record, Source};
 
-pub(in crate::text) static SYNTAX: Syntax = Syntax {
+pub(super) static SYNTAX: Syntax = Syntax {
     extensions: &["jsonl", "ndjson"],
     resembles: |line| line.starts_with("{\""),
     write: Some(write),

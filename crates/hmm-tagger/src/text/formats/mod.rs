@@ -1,51 +1,59 @@
-//! One file for each format. A new one fills in a [`Syntax`] and takes its place in [`Format`].
+//! One file for each format. A new one fills in a [`Syntax`], and gets a `mod` line and a row here.
 
-pub(super) mod conllu;
-pub(super) mod jsonl;
-pub(super) mod prose;
-pub(super) mod slash;
-pub(super) mod tokens;
-pub(super) mod vertical;
+mod conllu;
+mod jsonl;
+mod prose;
+mod slash;
+mod syntax;
+mod tokens;
+mod vertical;
 mod writing;
 
+use syntax::Syntax;
 pub(super) use writing::{Piece, Tagged};
 
-#[cfg(doc)]
-use super::Format;
-use super::framing::Framing;
-use super::record::{Fault, Record, Source};
+macro_rules! formats {
+    ($($variant:ident in $syntax:path: $summary:literal,)*) => {
+        /// A way to write text down, with or without tags.
+        ///
+        /// ```
+        /// use hmm_tagger::text::Format;
+        ///
+        /// assert_eq!(Format::from_path("news.CONLLU.gz"), Some(Format::Conllu));
+        /// assert_eq!("lines".parse::<Format>()?.default_output(), Format::Slash);
+        /// # Ok::<(), hmm_tagger::text::UnknownFormat>(())
+        /// ```
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[non_exhaustive]
+        pub enum Format {
+            $(#[doc = $summary] $variant,)*
+        }
 
-/// Fills in the record that starts at the given byte, and returns its end.
-type Parse = fn(&mut Source, usize, &mut Record) -> Result<usize, Fault>;
+        impl Format {
+            /// Every format.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
 
-/// All that is particular to a format.
-pub(super) struct Syntax {
-    pub(super) name: &'static str,
-    pub(super) extensions: &'static [&'static str],
-    pub(super) framing: Framing,
-    pub(super) parse: Parse,
-    /// Whether a line looks like one from a corpus in this format.
-    pub(super) resembles: fn(&str) -> bool,
-    pub(super) write: Option<fn(&Tagged, &mut Vec<u8>)>,
-    /// A tag with the fixed text around it, which is made once for `write` to copy.
-    pub(super) label: fn(&str) -> String,
-    /// What is written for a skipped record, given its text, whether that is in this format, and
-    /// its fault.
-    pub(super) stand_in: fn(&str, bool, &str) -> String,
+            /// What the format is, in a line.
+            pub fn summary(self) -> &'static str {
+                [$($summary),*][self as usize]
+            }
+
+            pub(super) fn syntax(self) -> &'static Syntax {
+                match self {
+                    $(Self::$variant => &$syntax,)*
+                }
+            }
+        }
+    };
 }
 
-impl Syntax {
-    /// A format that can only be read.
-    const fn new(name: &'static str, framing: Framing, parse: Parse) -> Self {
-        Self {
-            name,
-            extensions: &[],
-            framing,
-            parse,
-            resembles: |_| false,
-            write: None,
-            label: str::to_owned,
-            stand_in: |_, _, _| "\n".into(),
-        }
-    }
+// Where a corpus resembles two formats, the later one is taken.
+formats! {
+    Text in prose::TEXT: "Raw prose, whose lines may be wrapped",
+    Lines in prose::LINES: "A raw sentence a line",
+    Tokens in tokens::SYNTAX: "A tokenised sentence a line",
+    Slash in slash::SYNTAX: "word/TAG, a sentence a line",
+    Vertical in vertical::SYNTAX: "A token and its tag a line, with a tab between",
+    Conllu in conllu::SYNTAX: "The format of Universal Dependencies",
+    Jsonl in jsonl::SYNTAX: "A JSON object a line, with raw prose under one key",
 }

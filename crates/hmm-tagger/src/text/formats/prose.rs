@@ -6,8 +6,8 @@ use crate::text::MAX_TOKEN_BYTES;
 use crate::text::framing::Framing;
 use crate::text::record::{Fault, Record, Source};
 
-pub(in crate::text) static TEXT: Syntax = Syntax::new("text", Framing::Passage, parse_passage);
-pub(in crate::text) static LINES: Syntax = Syntax::new("lines", Framing::Line, parse_line);
+pub(super) static TEXT: Syntax = Syntax::new("text", Framing::Passage, parse_passage);
+pub(super) static LINES: Syntax = Syntax::new("lines", Framing::Line, parse_line);
 
 fn parse_passage(source: &mut Source, start: usize, record: &mut Record) -> Result<usize, Fault> {
     let (block, tokenizer) = (source.block, source.options.tokenizer);

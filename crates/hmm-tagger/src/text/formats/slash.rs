@@ -7,7 +7,7 @@ use crate::text::Format;
 use crate::text::framing::Framing;
 use crate::text::record::{Fault, Record, Source, excerpt};
 
-pub(in crate::text) static SYNTAX: Syntax = Syntax {
+pub(super) static SYNTAX: Syntax = Syntax {
     resembles: |line| {
         let (all, tagged) = (line.split_whitespace(), |token: &&str| token.contains('/'));
         2 * all.clone().filter(tagged).count() > all.count()

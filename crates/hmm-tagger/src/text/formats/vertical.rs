@@ -2,13 +2,13 @@
 
 use super::writing::{copy, write_number, write_probability};
 use super::{Syntax, Tagged, conllu};
-use crate::text::Format;
 use crate::text::framing::Framing;
 use crate::text::record::{Fault, Record, Source, excerpt};
 use crate::text::scan::trimmed;
+use crate::text::{Format, word_and_tag};
 use crate::{Column, Span};
 
-pub(in crate::text) static SYNTAX: Syntax = Syntax {
+pub(super) static SYNTAX: Syntax = Syntax {
     extensions: &["tsv"],
     resembles: |line| line.trim().split_once('\t').is_some_and(|(_, rest)| !rest.contains('/')),
     write: Some(write),
@@ -27,7 +27,11 @@ fn parse(source: &mut Source, start: usize, record: &mut Record) -> Result<usize
         let (line_start, mut row) = (fields.position(), [Span::default(); 2]);
         let columns = fields.line(&mut row);
         let line = || &text[line_start..fields.position()];
-        let (word, tag) = unquoted(text, trimmed(text, row[0]), trimmed(text, row[1]));
+        let (mut word, mut tag) = (trimmed(text, row[0]), trimmed(text, row[1]));
+        let is_quoted = |cell: Span| text.as_bytes()[cell.range()].first() == Some(&b'"');
+        if is_quoted(word) || is_quoted(tag) {
+            [word, tag] = contents(text, [word, tag]);
+        }
         if word.start == word.end {
             if line().trim_ascii().is_empty() {
                 break;
@@ -68,22 +72,18 @@ fn parse(source: &mut Source, start: usize, record: &mut Record) -> Result<usize
     Ok(fields.position())
 }
 
-/// Takes off the quotes that a spreadsheet puts around all cells, or around a comma or a quote.
-#[inline(always)]
-fn unquoted(text: &str, word: Span, tag: Span) -> (Span, Span) {
-    let cell = |field: Span| &text.as_bytes()[field.range()];
-    if cell(word).first() != Some(&b'"') && cell(tag).first() != Some(&b'"') {
-        return (word, tag);
-    }
-    let all_quoted = [word, tag].iter().all(|&field| matches!(cell(field), [b'"', _, .., b'"']));
-    let inner = |field: Span| match cell(field) {
-        [b'"', b'"', b'"', b'"'] => Span { end: field.start + 1, ..field },
-        [b'"', inner @ .., b'"'] if all_quoted || inner.contains(&b',') => {
-            trimmed(text, Span { start: field.start + 1, end: field.end - 1 })
-        }
-        _ => field,
-    };
-    (inner(word), inner(tag))
+/// Where the contents of two cells stand. A doubled quote in mid-word has to stay doubled.
+#[cold]
+fn contents(text: &str, cells: [Span; 2]) -> [Span; 2] {
+    let contents = word_and_tag(cells.map(|cell| &text[cell.range()]));
+    [0, 1].map(|column| {
+        let (cell, content) = (cells[column].range(), &*contents[column]);
+        let (start, length) = match text[cell.clone()].find(content) {
+            Some(at) => (cell.start + at, content.len()),
+            None => (cell.start + 1, cell.len() - 2),
+        };
+        trimmed(text, Span::new(start, start + length))
+    })
 }
 
 /// Catches a sentence whose every line joins word and tag with something other than a tab.

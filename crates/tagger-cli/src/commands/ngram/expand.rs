@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use markov_core::handwritten::Stored;
 use markov_core::io::FileError;
 use ngram_hmm::{Error, Histories};
 
 use super::ModelArg;
 use crate::context::Context;
+use crate::output::write_model;
 
 /// Write the first-order HMM whose states are the model's histories
 #[derive(clap::Args)]
@@ -17,7 +17,7 @@ use crate::context::Context;
 pub(super) struct Args {
     #[command(flatten)]
     model: ModelArg,
-    /// Where to write: text for .toml and .json, and otherwise the binary format
+    /// Where to write: text for .toml, .json and - (standard output), and otherwise binary
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
     /// Merge the histories that the model cannot tell apart, even where all would fit
@@ -47,6 +47,6 @@ impl Args {
             FileError::new(self.model.model.display(), format!("{error}{hint}"))
         })?;
         tracing::debug!(states = hmm.states().len(), arcs = hmm.arcs().len(), "expanded");
-        Ok(hmm.save(&self.output)?)
+        write_model(&hmm, &self.output, context)
     }
 }

@@ -13,10 +13,12 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use markov_core::io::FileError;
 use markov_core::model_file::ModelReader;
-use ngram_hmm::{MAX_ORDER, Model, Unit};
+use ngram_hmm::{Estimate, MAX_ORDER, Model, Unit};
 use serde_json::{Map, Value, json};
 
 use crate::context::Context;
+use crate::output::Output;
+use crate::standard::is_standard;
 
 /// Count, train, score and expand n-gram language models
 #[derive(clap::Args)]
@@ -55,7 +57,9 @@ impl Args {
             Command::Generate(args) => args.run(context),
             Command::Count(args) => args.run(context),
             Command::Merge(args) => args.run(context),
-            Command::Convert(args) => Ok(args.model.verified(context)?.save(args.output)?),
+            Command::Convert(args) => {
+                args.destination.write(&Estimate::from(&args.model.verified(context)?))
+            }
             Command::Expand(args) => args.run(context),
         }
     }
@@ -67,9 +71,26 @@ impl Args {
 struct Convert {
     #[command(flatten)]
     model: ModelArg,
-    /// Where to write: ARPA for .arpa and .arpa.gz, and otherwise the binary format
+    #[command(flatten)]
+    destination: Destination,
+}
+
+#[derive(clap::Args)]
+struct Destination {
+    /// Where to write: ARPA for .arpa, .arpa.gz and - (standard output), and otherwise binary
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
+}
+
+impl Destination {
+    fn write(&self, estimate: &Estimate) -> Result<()> {
+        if !is_standard(&self.output) {
+            return Ok(estimate.save(&self.output)?);
+        }
+        let mut out = Output::standard();
+        estimate.write_arpa(&mut out)?;
+        out.finish()
+    }
 }
 
 #[derive(clap::Args)]

@@ -1,51 +1,38 @@
 //! The choice of smoothing, for `ngram train` and `classify train`.
 
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use ngram_hmm::Smoothing;
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Name {
-    /// Interpolated modified Kneser-Ney, as KenLM has it
-    #[value(aliases = ["kn", "modified-kneser-ney"])]
-    KneserNey,
-    /// Interpolated Witten-Bell
-    #[value(alias = "wb")]
-    WittenBell,
-    /// A mixture of all orders, weighted as in TnT
-    #[value(alias = "interpolation")]
-    DeletedInterpolation,
-    /// Add --k to every count
-    #[value(alias = "laplace")]
-    AddK,
-    /// Relative frequencies, with no smoothing
-    #[value(aliases = ["ml", "mle", "none"])]
-    MaximumLikelihood,
-}
+use crate::commands::conflict;
 
 #[derive(clap::Args)]
 pub(crate) struct SmoothingArgs {
-    /// How counts become probabilities
-    #[arg(long, value_name = "NAME", ignore_case = true)]
-    smoothing: Option<Name>,
-    /// The count that add-k adds; alone, it chooses add-k [default: 1]
+    /// How counts become probabilities; c is a count, C their sum after a context, T the number of
+    /// words seen there, and V of all words
+    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = smoothings())]
+    smoothing: Option<Smoothing>,
+    /// The smoothing's constant, if it has one; alone, it chooses add-k
     #[arg(long)]
     k: Option<f64>,
 }
 
 impl SmoothingArgs {
     pub(crate) fn or(&self, default: Smoothing) -> Smoothing {
-        match (self.smoothing, self.k) {
-            (None, None) => default,
-            (None | Some(Name::AddK), k) => Smoothing::AddK(k.unwrap_or(1.0)),
-            (_, Some(_)) => bad_usage("--k goes with --smoothing add-k only"),
-            (Some(Name::KneserNey), _) => Smoothing::KneserNey,
-            (Some(Name::WittenBell), _) => Smoothing::WittenBell,
-            (Some(Name::DeletedInterpolation), _) => Smoothing::DeletedInterpolation,
-            (Some(Name::MaximumLikelihood), _) => Smoothing::MaximumLikelihood,
-        }
+        let Some(k) = self.k else { return self.smoothing.unwrap_or(default) };
+        let chosen = self.smoothing.map_or(Some(Smoothing::AddK(k)), |named| named.with_k(k));
+        chosen.unwrap_or_else(|| {
+            let with_k = Smoothing::ALL.iter().filter(|smoothing| smoothing.k().is_some());
+            let names: Vec<_> = with_k.map(|smoothing| smoothing.name()).collect();
+            conflict(format!("--k goes with --smoothing {} only", names.join(" or ")))
+        })
     }
 }
 
-/// Ends the run as clap does for options that do not go together.
-pub(crate) fn bad_usage(cause: impl std::fmt::Display) -> ! {
-    clap::Error::raw(clap::error::ErrorKind::ValueValidation, format!("{cause}\n")).exit()
+fn smoothings() -> impl TypedValueParser<Value = Smoothing> {
+    let choices = Smoothing::ALL.iter().map(|smoothing| {
+        let k = smoothing.k().map(|k| format!(" [default --k: {k}]")).unwrap_or_default();
+        let help = format!("{}{k}", smoothing.summary());
+        PossibleValue::new(smoothing.name()).aliases(smoothing.aliases()).help(help)
+    });
+    PossibleValuesParser::new(choices).try_map(|name| name.parse::<Smoothing>())
 }

@@ -4,10 +4,12 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use markov_core::io::composed;
-use ngram_hmm::{Counter, Options, Smoothing, Unit};
+use ngram_hmm::{Counter, Options, Unit};
 
+use super::Destination;
 use super::count::TextArgs;
-use super::smoothing::{SmoothingArgs, bad_usage};
+use super::smoothing::SmoothingArgs;
+use crate::commands::conflict;
 use crate::context::Context;
 use crate::progress;
 
@@ -20,9 +22,8 @@ use crate::progress;
 pub(super) struct Args {
     #[command(flatten)]
     text: TextArgs,
-    /// Where to write: ARPA for .arpa and .arpa.gz, and otherwise the binary format
-    #[arg(short, long, value_name = "OUT")]
-    output: PathBuf,
+    #[command(flatten)]
+    destination: Destination,
     /// Read the files as "n-gram TAB count" lines
     #[arg(long)]
     counts: bool,
@@ -41,10 +42,10 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result<()> {
-        let smoothing = self.smoothing.or(Smoothing::KneserNey);
+        let smoothing = self.smoothing.or(Options::default().smoothing);
         let options =
             Options { smoothing, prune: self.prune, closed: self.closed, ..self.text.options() };
-        options.check().unwrap_or_else(|error| bad_usage(error));
+        options.check().unwrap_or_else(|error| conflict(error));
         let mut counter = match &self.vocabulary {
             None => Counter::new(options)?,
             Some(path) => {
@@ -58,6 +59,6 @@ impl Args {
         let stages = progress::steps("training", 3);
         let counts = counter.count().inspect(|_| stages.inc(1))?;
         let estimate = counts.estimate().inspect(|_| stages.inc(1))?;
-        Ok(estimate.save(&self.output)?)
+        self.destination.write(&estimate)
     }
 }
