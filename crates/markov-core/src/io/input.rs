@@ -341,13 +341,11 @@ impl Line<'_> {
 impl Block {
     /// The block's lines.
     pub fn lines(&self) -> impl Iterator<Item = Line<'_>> {
-        let (mut rest, mut numbers) = (self.text.as_str(), self.first_line..);
-        std::iter::from_fn(move || {
-            let end = memchr::memchr(b'\n', rest.as_bytes()).map_or(rest.len(), |at| at + 1);
-            let line;
-            (line, rest) = rest.split_at(end);
-            let (number, text) = (numbers.next()?, without_line_end(line));
-            (end > 0).then_some(Line { source: &self.source, number, text })
+        let numbered = super::words::lines(&self.text).zip(self.first_line..);
+        numbered.map(|(line, number)| Line {
+            source: &self.source,
+            number,
+            text: without_line_end(line),
         })
     }
 

@@ -9,6 +9,8 @@ mod name;
 mod ordered;
 mod spelling;
 mod unnamed;
+#[doc(hidden)]
+pub mod words;
 
 pub use atomic::AtomicFile;
 pub use encoding_rs::Encoding;

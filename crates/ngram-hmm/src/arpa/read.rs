@@ -1,10 +1,10 @@
 //! Reading ARPA files: the header, and the order of the sections.
 
+use markov_core::io::words::Text;
 use markov_core::io::{Block, Cause, FileError, Input, after_last_newline};
 
 use super::section::Sections;
 use crate::model::Header;
-use crate::text::Text;
 use crate::{Error, MAX_ORDER, Model, Unit};
 
 /// How many lines of free text may come before `\data\`.

@@ -1,11 +1,11 @@
 //! Reading ARPA files: the n-grams of each section.
 
 use markov_core::Alphabet;
+use markov_core::io::words::{Text, split_words};
 use markov_core::io::{FileError, composed};
 
 use crate::model::{Level, Node};
 use crate::search::{ABSENT, BATCH, Followers, Search};
-use crate::text::{Text, split_words};
 use crate::vocabulary::{MARKERS, arrange};
 use crate::weight::Weight;
 use crate::{Vocabulary, WordId};

@@ -3,6 +3,7 @@
 use std::io;
 
 use markov_core::Alphabet;
+use markov_core::io::words::Text;
 use markov_core::io::{Input, composed};
 
 use super::Counts;
@@ -11,7 +12,6 @@ use super::file::for_each_line;
 use super::tree::walk;
 use crate::error::{Error, Result};
 use crate::spill::Budget;
-use crate::text::Text;
 use crate::vocabulary::{MARKERS, arrange, check_spelling};
 use crate::{Model, Options, Unit, Vocabulary, WordId};
 

@@ -2,12 +2,12 @@
 
 use std::io::Write;
 
+use markov_core::io::words::{Text, lines};
 use markov_core::io::{Block, Cause, FileError, Input, after_last_newline, composed};
 
 use super::Counter;
 use crate::Unit;
 use crate::error::Result;
-use crate::text::{Text, lines};
 
 /// Gives `each` every line with its accents composed, after the block of which it is a slice.
 #[inline]

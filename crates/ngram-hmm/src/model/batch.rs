@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
+use markov_core::io::words::{Text, lines};
 use markov_core::io::{Block, FileError, composed};
 
 use super::{Model, Node};
 use crate::WordId;
 use crate::error::Result;
 use crate::search::{ABSENT, BATCH, Search, prefetch};
-use crate::text::{Text, lines};
 use crate::weight::{Total, Weight};
 
 /// Lines of text as numbers.

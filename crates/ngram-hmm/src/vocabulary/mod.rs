@@ -7,11 +7,11 @@ use std::io::{self, Write};
 
 use bytemuck::{Pod, Zeroable};
 use markov_core::io::FileError;
+use markov_core::io::words::is_space;
 use markov_core::model_file::{Array, ModelReader, ModelWriter};
 
 use self::table::{Finder, Slot, key, mix};
 use crate::error::{Error, Result, within};
-use crate::text::is_space;
 
 /// The names of the first three words of every vocabulary.
 pub(crate) const MARKERS: [&str; 3] = ["<unk>", "<s>", "</s>"];
