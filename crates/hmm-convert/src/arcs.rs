@@ -3,7 +3,7 @@
 use hmm_nd::{Arc, Nondeterministic};
 use hmm_se::{Categorical, TransitionHmm, Transitions};
 use markov_core::hmm::{Discrete, Emitter, Hmm};
-use markov_core::{Alphabet, Normalization, StateId};
+use markov_core::{Alphabet, Normalization, StateId, huge_pages};
 
 use crate::{ConvertError, Model};
 
@@ -19,7 +19,7 @@ pub(crate) fn multiply_out(model: &Model, budget: usize) -> Result<Nondeterminis
         model.successors(belief(source).as_ref().map(|one| &one[..]), |_, _, _| size += 1);
         ConvertError::budget(size, budget)?;
     }
-    let mut arcs = Vec::with_capacity(size);
+    let mut arcs = huge_pages::with_capacity(size);
     for (from, source) in (0..).map(StateId).zip(sources()) {
         model.successors(belief(source).as_ref().map(|one| &one[..]), |symbol, to, prob| {
             arcs.push(Arc { from, symbol, to: StateId(to.0 + added), prob });

@@ -1,7 +1,8 @@
 //! From arcs to states that emit.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
+use foldhash::HashMap;
 use hmm_nd::{Nondeterministic, Transition};
 use hmm_se::{Categorical, StateHmm, Transitions};
 use markov_core::handwritten::Row;
@@ -52,7 +53,7 @@ impl Split {
             .states()
             .ids()
             .zip(arrivals)
-            .for_each(|(state, arrivals)| copies.split(state, &arrivals));
+            .for_each(|(state, arrivals)| copies.split(state, arrivals));
 
         let Copies { names, origins, emissions, rows, .. } = copies;
         let sizes =
@@ -71,21 +72,20 @@ impl Split {
 }
 
 impl Copies<'_> {
-    fn split(&mut self, state: StateId, arrivals: &[(StateId, Transition)]) {
+    fn split(&mut self, state: StateId, arrivals: Vec<(StateId, Transition)>) {
         let (old, first) = (self.old, self.names.len());
         let name = old.states().name(state);
         // Sources whose emissions agree share a copy.
-        let mut classes = HashMap::new();
+        let mut classes = HashMap::default();
         let class = |(_, transition): &(_, Transition)| {
             let next = classes.len();
             *classes.entry(rounded(&transition.emissions)).or_insert(next)
         };
         let class_of: Vec<_> = arrivals.iter().map(class).collect();
-        let emitted = arrivals.iter().flat_map(|(_, transition)| &transition.emissions);
-        let symbols = Vec::from_iter(emitted.map(|&(symbol, _)| symbol).collect::<BTreeSet<_>>());
+        let symbols = (classes.len() > 1).then(|| few_symbols(&arrivals, classes.len())).flatten();
         let copy = |index: usize| StateId((first + index) as u32);
 
-        if classes.len() > 1 && symbols.len() <= classes.len() {
+        if let Some(symbols) = symbols {
             for &symbol in &symbols {
                 let name = format!("{name}/{}", old.symbols().name(symbol));
                 self.add(state, Some(name), vec![(symbol, 1.0)]);
@@ -96,11 +96,11 @@ impl Copies<'_> {
                 self.rows[from.index()].extend(steps);
             }
         } else {
-            for ((from, transition), class) in arrivals.iter().zip(class_of) {
+            for ((from, transition), class) in arrivals.into_iter().zip(class_of) {
                 if copy(class).index() == self.names.len() {
                     let name =
-                        (classes.len() > 1).then(|| format!("{}>{name}", old.states().name(*from)));
-                    self.add(state, name, transition.emissions.clone());
+                        (classes.len() > 1).then(|| format!("{}>{name}", old.states().name(from)));
+                    self.add(state, name, transition.emissions);
                 }
                 self.rows[from.index()].push((copy(class), transition.prob));
             }
@@ -114,6 +114,17 @@ impl Copies<'_> {
         self.origins.push(origin);
         self.emissions.push(emissions);
     }
+}
+
+/// The symbols that the transitions emit, in order, unless they are more than `most`.
+fn few_symbols(arrivals: &[(StateId, Transition)], most: usize) -> Option<Vec<SymbolId>> {
+    let mut symbols = BTreeSet::new();
+    for &(symbol, _) in arrivals.iter().flat_map(|(_, transition)| &transition.emissions) {
+        if symbols.insert(symbol) && symbols.len() > most {
+            return None;
+        }
+    }
+    Some(symbols.into_iter().collect())
 }
 
 /// A row without its last bits, in which products and quotients of the same numbers differ.

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use markov_core::handwritten::{Document, Draft, Field, Stored};
 use markov_core::io::FileError;
 use markov_core::model_file::{Format, ModelReader, ModelWriter};
-use markov_core::{Normalization, StateId, SymbolId};
+use markov_core::{Normalization, StateId, SymbolId, huge_pages};
 
 use crate::{Arc, ModelError, Nondeterministic};
 
@@ -74,16 +74,25 @@ impl Stored for Nondeterministic {
             to: StateId(to),
             prob,
         });
-        Self::new(states, symbols, start, arcs.collect(), Normalization::Probabilities)
+        Self::new(states, symbols, start, huge_pages::collect(arcs), Normalization::Probabilities)
             .map_err(|error| reader.invalid(error))
     }
 
     fn write_sections(&self, writer: &mut ModelWriter<impl Write>) -> io::Result<()> {
         writer.value(&(self.states(), self.symbols(), self.start()))?;
-        let ends = self.arcs().iter().map(|arc| [arc.from.0, arc.symbol.0, arc.to.0]);
-        writer.array(&ends.collect::<Vec<_>>())?;
-        writer.array(&self.arcs().iter().map(|arc| arc.prob).collect::<Vec<_>>())
+        write_column(writer, self.arcs(), |arc| [arc.from.0, arc.symbol.0, arc.to.0])?;
+        write_column(writer, self.arcs(), |arc| arc.prob)
     }
+}
+
+/// Writes an array of one part of each arc, without holding it whole.
+fn write_column<T: bytemuck::Pod>(
+    writer: &mut ModelWriter<impl Write>,
+    arcs: &[Arc],
+    part: impl Fn(&Arc) -> T,
+) -> io::Result<()> {
+    writer.begin_array::<T>(arcs.len())?;
+    arcs.chunks(1 << 13).try_for_each(|arcs| writer.extend(&Vec::from_iter(arcs.iter().map(&part))))
 }
 
 #[derive(serde::Serialize)]

@@ -1,15 +1,36 @@
 //! What the shared algorithms need to know of this form.
 
-use fearless_simd::dispatch;
 use markov_core::handwritten::Symbols;
 use markov_core::hmm::{
-    Discrete, END, Emitter, Generative, Hmm, HmmError, Job, Outcome, check_symbols,
+    ArcMatrices, Discrete, END, Emitter, Generative, Hmm, HmmError, Job, Outcome, check_symbols,
 };
+use markov_core::trellis::{Entry, Matrix};
 use markov_core::{Alphabet, Distribution, StateId, SymbolId};
 use rand::Rng;
 
 use crate::Nondeterministic;
-use crate::steps::Walk;
+
+impl Nondeterministic {
+    pub(crate) fn matrices(&self) -> &ArcMatrices {
+        self.matrices.get(|| {
+            let (states, mut by_symbol) =
+                (self.states().len(), vec![Vec::new(); self.symbols().len()]);
+            let (mut moves, mut sums) = (Vec::new(), vec![0.0_f64; states]);
+            for arcs in self.arcs().chunk_by(|a, b| a.from == b.from) {
+                for arc in arcs {
+                    by_symbol[arc.symbol.index()].push(Entry::new(arc.from.0, arc.to.0, arc.prob));
+                    sums[arc.to.index()] += arc.prob;
+                }
+                for arc in arcs {
+                    let sum = std::mem::take(&mut sums[arc.to.index()]);
+                    moves.extend((sum > 0.0).then(|| (arc.from.0, arc.to.0, sum.min(1.0))));
+                }
+            }
+            let start = self.start().iter().copied();
+            ArcMatrices::new(states, start, by_symbol, Matrix::new(states, moves))
+        })
+    }
+}
 
 impl Hmm for Nondeterministic {
     type Observation = SymbolId;
@@ -28,12 +49,7 @@ impl Hmm for Nondeterministic {
     }
 
     fn run(&self, symbols: &[SymbolId], (): &mut (), job: &mut Job) -> Outcome {
-        let steps = self.steps();
-        // A constant width unrolls the loops that take most of a small model's time.
-        match steps.width() {
-            4 => dispatch!(job.level(), simd => job.run(&Walk::<_, 4> { simd, steps, symbols })),
-            _ => dispatch!(job.level(), simd => job.run(&Walk::<_, 0> { simd, steps, symbols })),
-        }
+        self.matrices().run(symbols, job)
     }
 }
 

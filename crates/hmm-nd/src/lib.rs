@@ -6,7 +6,6 @@ mod file;
 mod inference;
 mod model;
 mod openfst;
-mod steps;
 mod training;
 
 pub use deterministic::Deterministic;

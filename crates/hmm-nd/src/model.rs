@@ -1,13 +1,12 @@
 //! The model and its checks.
 
-use std::sync::OnceLock;
-
 use markov_core::handwritten::{Row, Symbols};
-use markov_core::{Alphabet, DistributionError, Normalization, StateId, SymbolId, normalize};
+use markov_core::hmm::ArcMatrices;
+use markov_core::trellis::Derived;
+use markov_core::{Alphabet, Normalization, StateId, SymbolId, normalize_by};
 use nalgebra::DMatrix;
 
 use crate::ModelError;
-use crate::steps::Steps;
 
 /// In the state `from`, the model emits `symbol` and moves to `to` with probability `prob`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,7 +36,7 @@ pub struct Transition {
 /// one state for one symbol. T symbols pass through T + 1 states.
 ///
 /// The arcs that leave a state sum to 1. A state with no arcs ends the sequence.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Nondeterministic {
     states: Alphabet<StateId>,
     symbols: Symbols,
@@ -46,8 +45,7 @@ pub struct Nondeterministic {
     arcs: Vec<Arc>,
     /// Where each state's arcs start, then where the last one's end.
     bounds: Vec<usize>,
-    /// Built at the first inference, which conversion and saving never need.
-    steps: OnceLock<Steps>,
+    pub(crate) matrices: Derived<ArcMatrices>,
 }
 
 impl Nondeterministic {
@@ -72,19 +70,19 @@ impl Nondeterministic {
         {
             return Err(ModelError::Shape("an arc"));
         }
-        let mut scratch = Vec::new();
         start.sort_by_key(|&(state, _)| state);
-        normalize_by(&mut start, |(_, prob)| prob, normalization, &mut scratch)
-            .map_err(ModelError::Start)?;
+        normalize_by(&mut start, |(_, prob)| prob, normalization).map_err(ModelError::Start)?;
         if !arcs.is_sorted_by_key(|arc| arc.from) {
             arcs.sort_by_key(|arc| arc.from);
         }
         for row in arcs.chunk_by_mut(|a, b| a.from == b.from) {
             let state = row[0].from;
-            row.sort_by_key(|arc| (arc.symbol, arc.to));
-            normalize_by(row, |arc| &mut arc.prob, normalization, &mut scratch).map_err(
-                |cause| ModelError::Row { state, name: states.name(state).into(), cause },
-            )?;
+            if !row.is_sorted_by_key(|arc| (arc.symbol, arc.to)) {
+                row.sort_by_key(|arc| (arc.symbol, arc.to));
+            }
+            normalize_by(row, |arc| &mut arc.prob, normalization).map_err(|cause| {
+                ModelError::Row { state, name: states.name(state).into(), cause }
+            })?;
         }
         let model = Self::of_sorted(states, symbols, start, arcs);
         match model.start.iter().find(|&&(state, _)| model.arcs_from(state).is_empty()) {
@@ -188,12 +186,27 @@ impl Nondeterministic {
 
     /// The arcs that leave a state, bundled by target.
     pub fn transitions_from(&self, state: StateId) -> Vec<Transition> {
-        let mut arcs = self.arcs_from(state).to_vec();
-        arcs.sort_by_key(|arc| arc.to);
-        let bundles = arcs.chunk_by(|a, b| a.to == b.to).map(|arcs| {
-            let sum: f64 = arcs.iter().map(|arc| arc.prob).sum();
-            let emissions = arcs.iter().map(|arc| (arc.symbol, arc.prob / sum)).collect();
-            Transition { to: arcs[0].to, prob: sum.min(1.0), emissions }
+        let arcs = self.arcs_from(state);
+        // A row shorter than the list of states is not worth a place for each of them.
+        let mut targets: Vec<_> = match arcs.len() < self.states.len() {
+            true => arcs.iter().map(|arc| arc.to).collect(),
+            false => self.states.ids().collect(),
+        };
+        targets.sort_unstable();
+        targets.dedup();
+        let place = |arc: &Arc| match targets.len() == self.states.len() {
+            true => arc.to.index(),
+            false => targets.partition_point(|&to| to < arc.to),
+        };
+        let mut sizes = vec![0; targets.len()];
+        arcs.iter().for_each(|arc| sizes[place(arc)] += 1);
+        let mut rows: Vec<Row<_>> = sizes.into_iter().map(Row::with_capacity).collect();
+        arcs.iter().for_each(|arc| rows[place(arc)].push((arc.symbol, arc.prob)));
+        let rows = targets.into_iter().zip(rows).filter(|(_, row)| !row.is_empty());
+        let bundles = rows.map(|(to, mut emissions)| {
+            let sum: f64 = emissions.iter().map(|&(_, prob)| prob).sum();
+            emissions.iter_mut().for_each(|(_, prob)| *prob /= sum);
+            Transition { to, prob: sum.min(1.0), emissions }
         });
         bundles.collect()
     }
@@ -214,34 +227,12 @@ impl Nondeterministic {
         merge(&mut start, |&(state, _)| state, |(_, prob)| prob);
         merge(&mut arcs, |arc| (arc.from, arc.symbol, arc.to), |arc| &mut arc.prob);
         let mut bounds = vec![0; states.len() + 1];
-        arcs.iter().for_each(|arc| bounds[arc.from.index() + 1] += 1);
+        for row in arcs.chunk_by(|a, b| a.from == b.from) {
+            bounds[row[0].from.index() + 1] = row.len();
+        }
         (0..states.len()).for_each(|state| bounds[state + 1] += bounds[state]);
-        Self { states, symbols, start, arcs, bounds, steps: OnceLock::new() }
+        Self { states, symbols, start, arcs, bounds, matrices: Derived::default() }
     }
-
-    pub(crate) fn steps(&self) -> &Steps {
-        self.steps.get_or_init(|| Steps::new(self))
-    }
-}
-
-impl PartialEq for Nondeterministic {
-    fn eq(&self, other: &Self) -> bool {
-        (&self.states, &self.symbols, &self.start, &self.arcs)
-            == (&other.states, &other.symbols, &other.start, &other.arcs)
-    }
-}
-
-fn normalize_by<T>(
-    row: &mut [T],
-    prob: impl Fn(&mut T) -> &mut f64,
-    normalization: Normalization,
-    scratch: &mut Vec<f64>,
-) -> Result<(), DistributionError> {
-    scratch.clear();
-    scratch.extend(row.iter_mut().map(|entry| *prob(entry)));
-    normalize(scratch, normalization)?;
-    row.iter_mut().zip(scratch).for_each(|(entry, scaled)| *prob(entry) = *scaled);
-    Ok(())
 }
 
 /// Sums neighbours that have the same key, and drops zeros.

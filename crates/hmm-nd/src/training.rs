@@ -2,20 +2,16 @@
 
 use std::collections::HashSet;
 
-use fearless_simd::dispatch;
-use markov_core::hmm::{FitOptions, Frozen, Job, Outcome, Sequence, Trainable};
-use markov_core::trellis::Entry;
+use markov_core::hmm::{FitOptions, Frozen, Job, Outcome, Sequence, Trainable, Uses};
 use markov_core::{Generator, StateId, SymbolId};
 
-use crate::steps::Walk;
 use crate::{Arc, Nondeterministic};
 
 impl Trainable for Nondeterministic {
     fn count_len(&self) -> usize {
-        self.steps().count_bounds.last().copied().unwrap_or_default()
+        self.matrices().count_len()
     }
 
-    /// Each matrix has a count for each arc, used when the sum needs logarithms, then its own sums.
     fn count(
         &self,
         symbols: &[SymbolId],
@@ -23,37 +19,15 @@ impl Trainable for Nondeterministic {
         job: &mut Job,
         counts: &mut [f64],
     ) -> Outcome {
-        let (steps, level) = (self.steps(), job.level());
-        dispatch!(level, simd => {
-            let walk = Walk::<_, 0> { simd, steps, symbols };
-            job.expectations(&walk, |flow| {
-                let Some(position) = flow.column.checked_sub(1) else {
-                    let starts = counts.iter_mut().zip(self.start());
-                    return starts.for_each(|(count, (state, _))| *count += flow.states[state.index()]);
-                };
-                let index = steps.index(symbols[position]);
-                let (matrix, counts) = (&steps.matrices[index], &mut counts[steps.count_bounds[index]..]);
-                if let Some((before, after)) = flow.factors() {
-                    return matrix.count(level, before, after, &mut counts[matrix.arcs().len()..]);
-                }
-                let mut counts = counts.iter_mut();
-                flow.arcs(&walk, |_, _, share| counts.next().into_iter().for_each(|count| *count += share));
-            })
-        })
+        self.matrices().count(symbols, job, counts)
     }
 
     fn reestimate(&self, counts: &[f64], options: &FitOptions) -> Self {
-        let steps = self.steps();
-        let uses = steps.matrices.iter().zip(&steps.count_bounds).map(|(matrix, &first)| {
-            let (direct, sums) = counts[first..].split_at(matrix.arcs().len());
-            direct.iter().zip(matrix.expected(sums)).map(|(direct, summed)| direct + summed)
-        });
-        let mut uses: Vec<_> = uses.collect();
-        let gaps: Vec<_> = uses.pop().into_iter().flatten().collect();
-        let (moves, has_gaps) = (self.moves(), gaps.iter().any(|&count| count > 0.0));
+        let Uses { start, mut by_symbol, gaps } = self.matrices().uses(counts);
+        let (moves, has_gaps) = (self.matrices().moves(), gaps.iter().any(|&count| count > 0.0));
         // A symbol's arcs come in the same order in the model and in its matrix.
         let count = |arc: &Arc| {
-            let seen = uses[arc.symbol.index()].next().unwrap_or_default();
+            let seen = by_symbol[arc.symbol.index()].next().unwrap_or_default();
             if !has_gaps {
                 return seen;
             }
@@ -62,7 +36,8 @@ impl Trainable for Nondeterministic {
             seen + gaps[gap] * (arc.prob / moves[gap].weight)
         };
         let arc_counts: Vec<_> = self.arcs().iter().map(count).collect();
-        self.refitted(&counts[..self.start().len()], &arc_counts, options)
+        let start: Vec<_> = self.start().iter().map(|(state, _)| start[state.index()]).collect();
+        self.refitted(&start, &arc_counts, options)
     }
 
     fn randomized(&self, _: &[Sequence<SymbolId>], frozen: Frozen, rng: &mut Generator) -> Self {
@@ -83,7 +58,7 @@ impl Trainable for Nondeterministic {
     }
 
     fn free_parameters(&self, frozen: Frozen) -> usize {
-        let moves = self.moves().len();
+        let moves = self.matrices().moves().len();
         let rows = self.arcs().chunk_by(|a, b| a.from == b.from).count();
         let free = |is_frozen: bool, count: usize| if is_frozen { 0 } else { count };
         free(frozen.start, self.start().len() - 1)
@@ -93,11 +68,6 @@ impl Trainable for Nondeterministic {
 }
 
 impl Nondeterministic {
-    /// The sums of the arcs between each two states.
-    fn moves(&self) -> &[Entry] {
-        self.steps().matrices[self.symbols().len()].arcs()
-    }
-
     /// The model that makes these counts of its start states and arcs likeliest.
     fn refitted(&self, start_counts: &[f64], arc_counts: &[f64], options: &FitOptions) -> Self {
         let mut start: Vec<_> = self.start().iter().map(|&(_, prob)| prob).collect();

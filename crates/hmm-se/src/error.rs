@@ -1,7 +1,7 @@
 //! Why numbers make no model.
 
 use markov_core::handwritten::Row;
-use markov_core::{DistributionError, Normalization, normalize};
+use markov_core::{DistributionError, Normalization, normalize_by};
 
 /// Why a model cannot be built.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -51,17 +51,17 @@ pub(crate) fn checked_row<Id: Copy + Ord + Into<u32>>(
     outcomes: usize,
     name: impl Fn() -> String,
 ) -> Result<Row<Id>, ModelError> {
-    row.sort_by_key(|&(id, _)| id);
+    if !row.is_sorted_by(|a, b| a.0 < b.0) {
+        row.sort_by_key(|&(id, _)| id);
+        if row.windows(2).any(|pair| pair[0].0 == pair[1].0) {
+            return Err(ModelError::invalid(name(), "has an entry twice"));
+        }
+    }
     if row.last().is_some_and(|&(id, _)| id.into() as usize >= outcomes) {
         return Err(ModelError::invalid(name(), "has an entry outside the alphabet"));
     }
-    if row.windows(2).any(|pair| pair[0].0 == pair[1].0) {
-        return Err(ModelError::invalid(name(), "has an entry twice"));
-    }
-    let mut probs: Vec<_> = row.iter().map(|&(_, prob)| prob).collect();
-    normalize(&mut probs, Normalization::Probabilities)
+    normalize_by(&mut row, |(_, prob)| prob, Normalization::Probabilities)
         .map_err(|cause| ModelError::Row { row: name(), cause })?;
-    row.iter_mut().zip(probs).for_each(|(entry, prob)| entry.1 = prob);
     Ok(row)
 }
 

@@ -10,7 +10,7 @@ mod state_batch;
 mod state_trellis;
 mod steps;
 mod training;
-mod transition_steps;
+mod transition_matrices;
 mod transition_trellis;
 mod transitions;
 

@@ -87,7 +87,7 @@ impl<'a> Likelihoods<'a> {
             );
         };
         let source = match categorical
-            .and_then(|(emissions, symbols)| Some((emissions.table.as_ref()?, symbols)))
+            .and_then(|(emissions, symbols)| Some((emissions.table()?, symbols)))
         {
             Some((Table { weights, scores }, symbols)) => {
                 Source::Table { symbols, weights, scores }
@@ -113,7 +113,7 @@ impl<'a> Likelihoods<'a> {
     }
 
     #[inline(always)]
-    pub(crate) fn row(&self, position: usize, stride: usize, as_scores: bool) -> (RowRef<'a>, f64) {
+    fn row(&self, position: usize, stride: usize, as_scores: bool) -> (RowRef<'a>, f64) {
         match self.source {
             Source::Table { symbols, weights, scores } => {
                 let table = if as_scores { scores } else { weights };

@@ -1,8 +1,8 @@
 //! The model, and its inference.
 
 use markov_core::handwritten::Symbols;
-use markov_core::hmm::{Discrete, Emitter, Generative, Hmm, HmmError, Job, Outcome};
-use markov_core::trellis::BATCH;
+use markov_core::hmm::{ArcMatrices, Discrete, Emitter, Generative, Hmm, HmmError, Job, Outcome};
+use markov_core::trellis::{BATCH, Derived};
 use markov_core::{Alphabet, StateId, SymbolId};
 use rand::Rng;
 
@@ -20,6 +20,7 @@ use crate::{
 pub struct SeparateHmm<E, const ON_TRANSITIONS: bool> {
     pub(crate) transitions: Transitions,
     pub(crate) emissions: E,
+    pub(crate) matrices: Derived<ArcMatrices>,
 }
 
 /// A model whose states emit, b(j, k): T observations pass through T states.
@@ -50,7 +51,11 @@ impl<E: Emissions, const ON_TRANSITIONS: bool> SeparateHmm<E, ON_TRANSITIONS> {
         if emissions.dimension() == 0 {
             return Err(ModelError::invalid("an observation", "must hold at least one item"));
         }
-        Ok(Self { transitions, emissions })
+        Ok(Self::join(transitions, emissions))
+    }
+
+    pub(crate) fn join(transitions: Transitions, emissions: E) -> Self {
+        Self { transitions, emissions, matrices: Derived::default() }
     }
 
     /// The hidden chain.
@@ -94,6 +99,9 @@ impl<E: Emissions, const ON_TRANSITIONS: bool> Hmm for SeparateHmm<E, ON_TRANSIT
         scratch: &mut Scratch,
         job: &mut Job,
     ) -> Outcome {
+        if let Some((matrices, _, symbols)) = self.as_arcs(observations) {
+            return matrices.run(symbols, job);
+        }
         let run = if ON_TRANSITIONS { transition_trellis::run } else { state_trellis::run };
         Likelihoods::lend(
             &self.emissions,
@@ -105,14 +113,17 @@ impl<E: Emissions, const ON_TRANSITIONS: bool> Hmm for SeparateHmm<E, ON_TRANSIT
     }
 
     fn run_batch(&self, sequences: &[&[E::Observation]], job: &mut Job) {
+        if ON_TRANSITIONS || !self.transitions.mixes {
+            return;
+        }
         let (mut symbols, mut table) = ([&[][..]; BATCH], None);
         for (symbols, sequence) in symbols.iter_mut().zip(sequences) {
             let Some((emissions, sequence)) = self.emissions.as_categorical(sequence) else {
                 return;
             };
-            (*symbols, table) = (sequence, emissions.table.as_ref());
+            (*symbols, table) = (sequence, emissions.table());
         }
-        if let Some(table) = table.filter(|_| !ON_TRANSITIONS && self.transitions.mixes) {
+        if let Some(table) = table {
             state_batch::run(&self.transitions, table, symbols, job);
         }
     }

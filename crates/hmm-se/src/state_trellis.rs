@@ -52,10 +52,7 @@ pub(crate) fn count(
                     afters.clear();
                 }
             }
-            None => {
-                let mut counts = arcs.iter_mut();
-                flow.arcs(&trellis, |_, _, prob| counts.next().into_iter().for_each(|count| *count += prob));
-            }
+            None => flow.count_arcs(&trellis, arcs),
         })
     });
     matrix.count(level, befores, afters, sums);

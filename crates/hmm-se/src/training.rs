@@ -4,11 +4,15 @@ use markov_core::Generator;
 use markov_core::hmm::{FitOptions, Frozen, Job, Outcome, Sequence, Trainable};
 
 use crate::likelihoods::Likelihoods;
+use crate::transition_matrices::factor_counts;
 use crate::{Estimable, Scratch, SeparateHmm, Shares, state_trellis, transition_trellis};
 
 impl<E: Estimable, const ON_TRANSITIONS: bool> Trainable for SeparateHmm<E, ON_TRANSITIONS> {
     fn count_len(&self) -> usize {
-        self.transitions.count_len() + self.emissions.count_len()
+        match self.as_arcs(&[]) {
+            Some((matrices, ..)) => matrices.count_len(),
+            None => self.transitions.count_len() + self.emissions.count_len(),
+        }
     }
 
     fn count(
@@ -18,7 +22,10 @@ impl<E: Estimable, const ON_TRANSITIONS: bool> Trainable for SeparateHmm<E, ON_T
         job: &mut Job,
         counts: &mut [f64],
     ) -> Outcome {
-        let (Self { transitions, emissions }, Scratch { blocks, rows }) = (self, scratch);
+        if let Some((matrices, _, symbols)) = self.as_arcs(observations) {
+            return matrices.count(symbols, job, counts);
+        }
+        let (Self { transitions, emissions, .. }, Scratch { blocks, rows }) = (self, scratch);
         let (level, size) = (job.level(), emissions.dimension());
         let (chain, emitted) = counts.split_at_mut(transitions.count_len());
         let mut emit = |observations: &[E::Observation], table: &[f64], stride| {
@@ -47,12 +54,16 @@ impl<E: Estimable, const ON_TRANSITIONS: bool> Trainable for SeparateHmm<E, ON_T
     }
 
     fn reestimate(&self, counts: &[f64], options: &FitOptions) -> Self {
+        let factored = self.as_arcs(&[]).map(|(matrices, emissions, _)| {
+            factor_counts(matrices, counts, &self.transitions, emissions)
+        });
+        let counts = factored.as_deref().unwrap_or(counts);
         let (chain, emitted) = counts.split_at(self.transitions.count_len());
         let emissions = match options.frozen.emissions {
             true => self.emissions.clone(),
             false => self.emissions.reestimate(emitted, options),
         };
-        Self { transitions: self.transitions.reestimate(chain, options), emissions }
+        Self::join(self.transitions.reestimate(chain, options), emissions)
     }
 
     fn randomized(
@@ -65,7 +76,7 @@ impl<E: Estimable, const ON_TRANSITIONS: bool> Trainable for SeparateHmm<E, ON_T
             true => self.emissions.clone(),
             false => self.emissions.randomized(data, rng),
         };
-        Self { transitions: self.transitions.randomized(frozen, rng), emissions }
+        Self::join(self.transitions.randomized(frozen, rng), emissions)
     }
 
     fn has_twins(&self) -> bool {

@@ -1,22 +1,20 @@
-//! The trellis of a model whose transitions emit: each arc has a likelihood of its own.
+//! The trellis of a model whose transitions emit anything but symbols: each arc has a likelihood
+//! of its own at each position.
 
-use fearless_simd::Level;
 use markov_core::hmm::{Job, Outcome};
-use markov_core::trellis::{Dense, Step, Trellis, Underflow, plain};
+use markov_core::trellis::{Dense, Trellis};
 
 use crate::Transitions;
 use crate::likelihoods::{Likelihoods, add};
-use crate::transition_steps::Complete;
 
 /// Its arcs come in the order of [`Transitions::arcs`], none left out.
 struct TransitionTrellis<'a> {
     transitions: &'a Transitions,
     likelihoods: &'a Likelihoods<'a>,
-    complete: Option<Complete<'a>>,
 }
 
 pub(crate) fn run(transitions: &Transitions, likelihoods: &Likelihoods, job: &mut Job) -> Outcome {
-    job.run(&TransitionTrellis::new(job.level(), transitions, likelihoods))
+    job.run(&TransitionTrellis { transitions, likelihoods })
 }
 
 /// Adds to the transitions' `counts`, and shows `emit` each position's padded row over the arcs.
@@ -28,10 +26,8 @@ pub(crate) fn count(
     counts: &mut [f64],
     emit: &mut dyn FnMut(usize, &[f64]),
 ) -> Outcome {
-    let (trellis, [starts, arcs, _]) = (
-        TransitionTrellis::new(job.level(), transitions, likelihoods),
-        transitions.split_counts(counts),
-    );
+    let (trellis, [starts, arcs, _]) =
+        (TransitionTrellis { transitions, likelihoods }, transitions.split_counts(counts));
     job.expectations(&trellis, |flow| {
         let Some(position) = flow.column.checked_sub(1) else { return add(starts, flow.states) };
         shares.clear();
@@ -42,26 +38,7 @@ pub(crate) fn count(
     })
 }
 
-impl<'a> TransitionTrellis<'a> {
-    fn new(level: Level, transitions: &'a Transitions, likelihoods: &'a Likelihoods<'a>) -> Self {
-        Self { transitions, likelihoods, complete: Complete::new(level, transitions) }
-    }
-
-    /// Takes a step with vector instructions if it can, and gives the shift.
-    #[inline]
-    fn vector_step(
-        &self,
-        kind: Step,
-        column: usize,
-        input: &[f64],
-        output: &mut [f64],
-    ) -> Option<f64> {
-        let (complete, position) = (self.complete?, column.checked_sub(1)?);
-        let (emissions, shift) = self.likelihoods.row(position, self.stride(), kind == Step::Best);
-        complete.step(kind, &emissions, input, output);
-        Some(if kind == Step::Best { 0.0 } else { shift })
-    }
-
+impl TransitionTrellis<'_> {
     /// The padded length of a row over the arcs.
     fn stride(&self) -> usize {
         Dense::<f64>::stride(self.transitions.arcs().len())
@@ -108,22 +85,6 @@ impl Trellis for TransitionTrellis<'_> {
         }
     }
 
-    fn best_step(&self, column: usize, previous: &[f64], next: &mut [f64]) -> f64 {
-        self.vector_step(Step::Best, column, previous, next)
-            .unwrap_or_else(|| plain::best_step(self, column, previous, next))
-    }
-
-    fn forward_step(&self, column: usize, previous: &[f64], next: &mut [f64]) -> f64 {
-        self.vector_step(Step::Forward, column, previous, next)
-            .unwrap_or_else(|| plain::forward_step(self, column, previous, next))
-    }
-
-    fn backward_step(&self, column: usize, next: &mut [f64], previous: &mut [f64]) {
-        if self.vector_step(Step::Backward, column, next, previous).is_none() {
-            plain::backward_step(self, column, next, previous);
-        }
-    }
-
     #[inline]
     fn weights(&self, column: usize, mut visit: impl FnMut(usize, usize, f64)) -> f64 {
         let Some(position) = column.checked_sub(1) else {
@@ -136,9 +97,5 @@ impl Trellis for TransitionTrellis<'_> {
             visit(arc.from as usize, arc.to as usize, arc.weight * emission);
         }
         shift
-    }
-
-    fn underflow(&self) -> Underflow {
-        Underflow::LeastWeight(self.transitions.least * self.likelihoods.least)
     }
 }

@@ -43,10 +43,23 @@ pub enum DistributionError {
 /// An entry is negative or not finite, or the sum does not suit `normalization`. The row is then
 /// left as it was.
 pub fn normalize(row: &mut [f64], normalization: Normalization) -> Result<f64, DistributionError> {
-    if let Some(index) = row.iter().position(|value| !(0.0..f64::INFINITY).contains(value)) {
-        return Err(DistributionError::Entry { index, value: row[index] });
+    normalize_by(row, |value| value, normalization)
+}
+
+/// [`normalize`] for entries that each hold a probability.
+#[doc(hidden)]
+pub fn normalize_by<T>(
+    row: &mut [T],
+    prob: impl Fn(&mut T) -> &mut f64,
+    normalization: Normalization,
+) -> Result<f64, DistributionError> {
+    let mut sum = 0.0;
+    for (index, &mut value) in row.iter_mut().map(&prob).enumerate() {
+        if !(0.0..f64::INFINITY).contains(&value) {
+            return Err(DistributionError::Entry { index, value });
+        }
+        sum += value;
     }
-    let sum = row.iter().fold(0.0, |sum, value| sum + value);
     let (excess, rounding) = ((sum - 1.0).abs(), f64::EPSILON * (row.len() + 1) as f64);
     match normalization {
         Normalization::Probabilities if excess <= rounding => return Ok(sum),
@@ -54,7 +67,7 @@ pub fn normalize(row: &mut [f64], normalization: Normalization) -> Result<f64, D
         Normalization::Weights if sum > 0.0 && sum.is_finite() => {}
         _ => return Err(DistributionError::Sum(sum)),
     }
-    row.iter_mut().for_each(|value| *value /= sum);
+    row.iter_mut().for_each(|entry| *prob(entry) /= sum);
     Ok(sum)
 }
 

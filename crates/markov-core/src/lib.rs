@@ -17,7 +17,7 @@ mod random;
 pub mod trellis;
 
 pub use alphabet::{Alphabet, AlphabetError};
-pub use distribution::{Distribution, DistributionError, Normalization, normalize};
+pub use distribution::{Distribution, DistributionError, Normalization, normalize, normalize_by};
 pub use ids::{StateId, SymbolId};
 pub use label_score::LabelScore;
 pub use log_prob::LogProb;

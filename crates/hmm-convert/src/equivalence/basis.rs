@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use super::lists::Lists;
 use super::pair::Vector;
 
 /// What is left of an entry counts as 0 below this share of the terms that cancelled in it. Judging
@@ -17,66 +18,71 @@ struct Cell {
 }
 
 pub(super) struct Basis {
-    /// Each row's pivot, where it is 1, and its other entries, which are no larger. It is 0 at the
-    /// pivots of earlier rows.
-    rows: Vec<(u32, Vector)>,
-    /// For each state, the row that has its pivot there.
-    row_at: Vec<Option<u32>>,
-    pub(super) entries: usize,
-    /// The vector being reduced, the cells that it uses, and the rows still to be taken off it.
+    /// Each row's pivot, where it is 1. It is 0 at the pivots of earlier rows.
+    pivots: Vec<u32>,
+    /// Each row's other entries, which are no larger.
+    rows: Lists<(u32, f64)>,
+    remainder: Remainder,
+    rest: Vector,
+}
+
+/// The vector being reduced.
+struct Remainder {
     cells: Vec<Cell>,
     used: Vec<u32>,
+    /// For each state, the row that has its pivot there.
+    row_at: Vec<Option<u32>>,
+    /// The rows still to be taken off.
     pending: BinaryHeap<Reverse<u32>>,
 }
 
 impl Basis {
     pub(super) fn new(states: usize) -> Self {
-        let (rows, used, pending) = Default::default();
+        let (pivots, rows, rest, used, pending) = Default::default();
         let (row_at, cells) = (vec![None; states], vec![Cell::default(); states]);
-        Self { rows, row_at, entries: 0, cells, used, pending }
+        Self { pivots, rows, remainder: Remainder { cells, used, row_at, pending }, rest }
     }
 
-    pub(super) fn rank(&self) -> usize {
-        self.rows.len()
+    pub(super) fn entries(&self) -> usize {
+        self.rows.total_len()
     }
 
-    /// Adds a row if `vector` is outside the span. Gives the size of its coordinate along each row,
-    /// which is numbered by its pivot.
-    pub(super) fn absorb(&mut self, vector: &Vector) -> Vector {
-        let mut coordinates = Vector::new();
-        self.add(1.0, vector);
-        while let Some(Reverse(index)) = self.pending.pop() {
-            let (pivot, row) = std::mem::take(&mut self.rows[index as usize]);
-            if let Some(value) = self.take(pivot) {
-                coordinates.push((pivot, value.abs()));
-                self.add(-value, &row);
+    /// Adds a row if `vector` is outside the span, and says so. Finds the size of its `coordinates`
+    /// along the rows, which are numbered by their pivots.
+    pub(super) fn absorb(&mut self, vector: &Vector, coordinates: &mut Vector) -> bool {
+        let Self { pivots, rows, remainder, rest } = self;
+        coordinates.clear();
+        remainder.add(1.0, vector);
+        while let Some(Reverse(row)) = remainder.pending.pop() {
+            if let Some(value) = remainder.take(pivots[row as usize]) {
+                coordinates.push((pivots[row as usize], value.abs()));
+                remainder.add(-value, &rows[row]);
             }
-            self.rows[index as usize] = (pivot, row);
         }
-        let mut rest = Vector::new();
-        while let Some(state) = self.used.pop() {
-            rest.extend(self.take(state).map(|value| (state, value)));
+        while let Some(state) = remainder.used.pop() {
+            rest.extend(remainder.take(state).map(|value| (state, value)));
         }
-        if let Some(largest) =
-            (0..rest.len()).max_by(|&a, &b| rest[a].1.abs().total_cmp(&rest[b].1.abs()))
-        {
-            let (pivot, value) = rest.swap_remove(largest);
-            rest.iter_mut().for_each(|entry| entry.1 /= value);
-            coordinates.push((pivot, value.abs()));
-            self.entries += rest.len();
-            self.row_at[pivot as usize] = Some(self.rows.len() as u32);
-            self.rows.push((pivot, rest));
-        }
-        coordinates
+        let largest = (0..rest.len()).max_by(|&a, &b| rest[a].1.abs().total_cmp(&rest[b].1.abs()));
+        let Some((pivot, value)) = largest.map(|at| rest.swap_remove(at)) else { return false };
+        coordinates.push((pivot, value.abs()));
+        remainder.row_at[pivot as usize] = Some(pivots.len() as u32);
+        pivots.push(pivot);
+        rows.push(rest.drain(..).map(|(state, entry)| (state, entry / value)));
+        true
     }
+}
 
-    fn add(&mut self, factor: f64, vector: &Vector) {
+impl Remainder {
+    fn add(&mut self, factor: f64, vector: &[(u32, f64)]) {
+        let cells = self.cells.as_mut_slice();
         for &(state, value) in vector {
-            let (cell, term) = (&mut self.cells[state as usize], factor * value);
+            let (cell, term) = (&mut cells[state as usize], factor * value);
             if cell.scale == 0.0 {
                 cell.scale = f64::MIN_POSITIVE;
                 self.used.push(state);
-                self.pending.extend(self.row_at[state as usize].map(Reverse));
+                if let Some(row) = self.row_at[state as usize] {
+                    self.pending.push(Reverse(row));
+                }
             }
             cell.value += term;
             cell.scale = if term.abs() > cell.scale { term.abs() } else { cell.scale };

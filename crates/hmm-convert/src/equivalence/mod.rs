@@ -5,14 +5,17 @@
 
 mod basis;
 mod leaders;
+mod lists;
 mod pair;
+mod stepper;
 
 use markov_core::hmm::{Discrete, Hmm};
 use markov_core::{LogProb, SymbolId};
 
 use self::basis::Basis;
 use self::leaders::Leaders;
-use self::pair::{Pair, Stepper, Vector};
+use self::pair::{Pair, Vector};
+use self::stepper::Stepper;
 use crate::{ConvertError, Model};
 
 /// The relative difference that [`difference`] is usually asked to overlook.
@@ -67,15 +70,18 @@ pub fn difference(a: &Model, b: &Model, tolerance: f64) -> Result<Option<Witness
     let mut level =
         vec![Word { id: 0, vector: pair.start.clone(), log_ratio: 0.0, is_faint: false }];
     let (mut length, mut tries_all) = (0, true);
+    let (mut next, mut symbols, mut leads, mut along) = (vec![], vec![], vec![], vec![]);
+    let mut longer = level[0].clone();
     while !level.is_empty() {
-        let mut next = Vec::new();
         length += 1;
         // Models that differ do so on a string no longer than they have states.
         let strings = level.len().saturating_mul(pair.symbols.len().saturating_pow(2));
         tries_all &= length < pair.states() && strings <= EXHAUSTIVE / pair.states();
-        for word in level {
-            for symbol in stepper.next_symbols(&word.vector) {
-                let mut longer = word.extended(lineage.len(), stepper.after(symbol), pair.second);
+        for word in level.drain(..) {
+            stepper.next_symbols(&word.vector, &mut symbols);
+            for &symbol in &symbols {
+                stepper.after(symbol, &mut longer.vector);
+                longer.follow(&word, lineage.len(), pair.second);
                 lineage.push((word.id, symbol));
                 if longer.is_faint || longer.log_ratio.abs() > tolerance {
                     let witness = score(spell(&lineage, &pair), [a, b]);
@@ -85,26 +91,28 @@ pub fn difference(a: &Model, b: &Model, tolerance: f64) -> Result<Option<Witness
                     }
                 }
                 // A string can lead by its share of a state, or by its length along a basis vector.
-                let (rank, along) = (basis.rank(), basis.absorb(&longer.vector));
-                let mut leads: Vec<_> = leaders.challenge(longer.id, &longer.vector, 0).collect();
+                let is_new = basis.absorb(&longer.vector, &mut along);
+                leads.clear();
+                leads.extend(leaders.challenge(longer.id, &longer.vector, 0));
                 leads.extend(leaders.challenge(longer.id, &along, pair.states()));
                 if tries_all || !leads.is_empty() {
-                    next.push((longer, leads, basis.rank() > rank));
+                    next.push((longer.clone(), leads.clone(), is_new));
                 } else {
                     lineage.pop();
                 }
-                ConvertError::limit("the basis of the comparison", basis.entries, MAX_BASIS)?;
+                ConvertError::limit("the basis of the comparison", basis.entries(), MAX_BASIS)?;
             }
         }
         next.retain(|(word, leads, is_new)| {
             leaders.confirm(word.id, leads) || *is_new || tries_all
         });
-        level = next.into_iter().map(|(word, ..)| word).collect();
+        level.extend(next.drain(..).map(|(word, ..)| word));
     }
     Ok(None)
 }
 
 /// A string, by what it leaves behind in both models.
+#[derive(Clone)]
 struct Word {
     id: usize,
     /// It sums to 1 within each model.
@@ -115,17 +123,19 @@ struct Word {
 }
 
 impl Word {
-    fn extended(&self, id: usize, mut vector: Vector, second: u32) -> Self {
-        let (mut sums, mut is_faint) = ([0.0; 2], self.is_faint);
-        for (state, weight) in &mut vector {
+    /// Completes a word whose vector has just been stepped to from that of `shorter`.
+    fn follow(&mut self, shorter: &Self, id: usize, second: u32) {
+        let (mut sums, mut is_faint) = ([0.0; 2], shorter.is_faint);
+        for (state, weight) in &mut self.vector {
             is_faint |= *weight < FAINT;
             *weight = weight.max(FAINT);
             sums[usize::from(*state >= second)] += *weight;
         }
-        for (state, weight) in &mut vector {
+        for (state, weight) in &mut self.vector {
             *weight /= sums[usize::from(*state >= second)];
         }
-        Self { id, vector, log_ratio: self.log_ratio + (sums[0] / sums[1]).ln(), is_faint }
+        (self.id, self.is_faint) = (id, is_faint);
+        self.log_ratio = shorter.log_ratio + (sums[0] / sums[1]).ln();
     }
 }
 

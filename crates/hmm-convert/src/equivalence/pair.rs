@@ -1,35 +1,41 @@
 //! Two models side by side as one linear system.
 
+use std::ops::Range;
+
 use markov_core::hmm::{Discrete, Hmm};
 use markov_core::{Alphabet, StateId, SymbolId};
 
+use super::lists::Lists;
 use crate::Model;
 
 /// Forward weights, by the states of both models.
 pub(super) type Vector = Vec<(u32, f64)>;
 
+#[derive(Default)]
 pub(super) struct Pair {
     /// The names that either model lists.
     pub(super) symbols: Alphabet<SymbolId>,
     /// For each name, the label that it has in each model.
-    labels: Vec<[Option<u32>; 2]>,
+    pub(super) labels: Vec<[Option<u32>; 2]>,
     /// For each label, the names that have it: several under `unknown` or `lowercase`.
-    names: Vec<Vec<SymbolId>>,
+    pub(super) names: Vec<Vec<SymbolId>>,
     /// Where the second model's states begin.
     pub(super) second: u32,
     pub(super) start: Vector,
     /// A step is a silent move and then an arc. That keeps state emissions factored, at the size
     /// of their two tables rather than of their product.
-    moves: Vec<Vector>,
-    /// An arc is a label, a target and a probability. Labels number both models' symbols in turn.
-    arcs: Vec<Vec<(u32, u32, f64)>>,
+    pub(super) moves: Lists<(u32, f64)>,
+    /// For each state, its labels and where their arcs stand. Labels number both models' symbols.
+    pub(super) runs: Lists<(u32, Range<usize>)>,
+    /// The arcs by label, so that a step reads one stretch of memory.
+    pub(super) targets: Vec<u32>,
+    pub(super) probs: Vec<f64>,
 }
 
 impl Pair {
     pub(super) fn new(first: &Model, second: &Model) -> Self {
         let symbols = first.symbols().names().chain(second.symbols().names()).collect();
-        let (labels, names, start, moves, arcs) = Default::default();
-        let mut pair = Self { symbols, labels, names, second: 0, start, moves, arcs };
+        let mut pair = Self { symbols, ..Self::default() };
         pair.labels.resize(pair.symbols.len(), [None; 2]);
         pair.add(first, 0);
         pair.second = pair.states() as u32;
@@ -50,82 +56,51 @@ impl Pair {
             label.into_iter().for_each(|label| self.names[label as usize].push(id));
         }
         let shifted = |(state, prob): (StateId, f64)| (base + state.0, prob);
-        let arc = |symbol: SymbolId, to: StateId, prob| (first_label + symbol.0, base + to.0, prob);
+        self.add_arcs(model, base, first_label);
+        let (states, start) = (model.states().ids(), model.start().into_iter().map(shifted));
         if let Model::StateEmissions(tables) = model {
-            for state in model.states().ids() {
-                self.moves.push(tables.transitions().row(state).map(shifted).collect());
-                let row = tables.emissions().row(state.index());
-                self.arcs.push(row.map(|(symbol, prob)| arc(symbol, state, prob)).collect());
-            }
+            states.for_each(|state| self.moves.push(tables.transitions().row(state).map(shifted)));
             self.start.push((self.states() as u32, 1.0));
-            self.moves.push(model.start().into_iter().map(shifted).collect());
-            self.arcs.push(Vec::new());
+            self.moves.push(start);
+            self.runs.push([]);
         } else {
-            self.start.extend(model.start().into_iter().map(shifted));
-            for state in model.states().ids() {
-                let (stay, mut arcs) = ((state, 1.0), Vec::new());
-                model
-                    .successors(Some(&[stay]), |symbol, to, prob| arcs.push(arc(symbol, to, prob)));
-                self.moves.push(vec![shifted(stay)]);
-                self.arcs.push(arcs);
-            }
+            states.for_each(|state| self.moves.push([shifted((state, 1.0))]));
+            self.start.extend(start);
+        }
+    }
+
+    /// Sorts a model's arcs by symbol, by counting them first.
+    fn add_arcs(&mut self, model: &Model, base: u32, first_label: u32) {
+        let (mut places, mut end) = (vec![0; model.symbols().len()], self.targets.len());
+        for state in model.states().ids() {
+            arcs_from(model, state, |symbol, _, _| places[symbol.index()] += 1);
+        }
+        places.iter_mut().for_each(|place| (*place, end) = (end, end + *place));
+        self.targets.resize(end, 0);
+        self.probs.resize(end, 0.0);
+        let (mut starts, mut emitted) = (places.clone(), Vec::new());
+        for state in model.states().ids() {
+            arcs_from(model, state, |symbol, to, prob| {
+                let place = &mut places[symbol.index()];
+                emitted.extend((*place == starts[symbol.index()]).then_some(symbol));
+                (self.targets[*place], self.probs[*place]) = (base + to.0, prob);
+                *place += 1;
+            });
+            self.runs.push(emitted.drain(..).map(|symbol| {
+                let end = places[symbol.index()];
+                (first_label + symbol.0, std::mem::replace(&mut starts[symbol.index()], end)..end)
+            }));
         }
     }
 }
 
-/// Storage for stepping a [`Pair`].
-pub(super) struct Stepper<'a> {
-    pair: &'a Pair,
-    /// For each label, the targets and weights of the arcs that can emit it next.
-    terms: Vec<Vec<(u32, f64)>>,
-    /// The labels that have terms.
-    used: Vec<u32>,
-    /// For each state, one more than its place in the vector being summed, or 0.
-    places: Vec<u32>,
-}
-
-impl<'a> Stepper<'a> {
-    pub(super) fn new(pair: &'a Pair) -> Self {
-        let (terms, places) = (vec![Vec::new(); pair.names.len()], vec![0; pair.states()]);
-        Self { pair, terms, used: Vec::new(), places }
-    }
-
-    /// The symbols that can follow `vector`, in order, for [`Self::after`].
-    pub(super) fn next_symbols(&mut self, vector: &Vector) -> Vec<SymbolId> {
-        let moves = vector.iter().flat_map(|&(from, weight)| {
-            self.pair.moves[from as usize].iter().map(move |&(to, step)| (to, weight * step))
-        });
-        self.used.drain(..).for_each(|label| self.terms[label as usize].clear());
-        for (from, weight) in sum(moves, &mut self.places) {
-            for &(label, to, arc) in &self.pair.arcs[from as usize] {
-                let terms = &mut self.terms[label as usize];
-                self.used.extend(terms.is_empty().then_some(label));
-                terms.push((to, weight * arc));
-            }
+/// What follows the silent move: where states emit, an arc that stays.
+fn arcs_from(model: &Model, state: StateId, mut visit: impl FnMut(SymbolId, StateId, f64)) {
+    match model {
+        Model::StateEmissions(tables) => {
+            let row = tables.emissions().row(state.index());
+            row.for_each(|(symbol, prob)| visit(symbol, state, prob));
         }
-        let names = self.used.iter().flat_map(|&label| &self.pair.names[label as usize]);
-        let mut symbols: Vec<_> = names.copied().collect();
-        symbols.sort_unstable();
-        symbols.dedup();
-        symbols
+        _ => model.successors(Some(&[(state, 1.0)]), visit),
     }
-
-    pub(super) fn after(&mut self, symbol: SymbolId) -> Vector {
-        let labels = self.pair.labels[symbol.index()].into_iter().flatten();
-        sum(labels.flat_map(|label| &self.terms[label as usize]).copied(), &mut self.places)
-    }
-}
-
-fn sum(terms: impl Iterator<Item = (u32, f64)>, places: &mut [u32]) -> Vector {
-    let mut vector = Vector::new();
-    terms.for_each(|(state, weight)| {
-        let place = &mut places[state as usize];
-        if *place == 0 {
-            vector.push((state, 0.0));
-            *place = vector.len() as u32;
-        }
-        vector[*place as usize - 1].1 += weight;
-    });
-    vector.iter().for_each(|&(state, _)| places[state as usize] = 0);
-    vector
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use markov_core::hmm::END;
-use markov_core::io::{Block, FileError, Input, Line, composed};
+use markov_core::io::{Block, Cause, FileError, Input, Line, composed};
 use markov_core::{Alphabet, Normalization, StateId, SymbolId};
 
 use super::EPSILON;
@@ -39,35 +39,48 @@ impl Nondeterministic {
         let mut block = Block::default();
         input.next_block(&mut block, |_, _| None)?;
         let table = table.map(read_table).transpose()?;
-        let mut entries = read_entries(&block)?;
-        let first = entries.first().ok_or_else(|| input.error("holds no arcs"))?.from;
-        name_labels(&mut entries, table.as_ref())?;
-
-        let is_epsilon = |entry: &Entry| entry.arc.is_some_and(|(_, label)| label == EPSILON);
-        let fans_out = entries.iter().any(is_epsilon);
-        let misplaced = |entry: &&Entry| {
-            is_epsilon(entry) != (entry.from == first)
-                || entry.arc.is_some_and(|arc| arc.0 == first)
+        // Errors are rare, so an entry's line is found again rather than kept.
+        let blame = |is_culprit: &dyn Fn(&Entry) -> bool, cause: Cause| match entries(&block)
+            .flatten()
+            .find(is_culprit)
+        {
+            Some(entry) => entry.line.error(cause),
+            None => input.error(cause),
         };
-        if let Some(entry) = entries.iter().find(misplaced).filter(|_| fans_out) {
-            let cause = "epsilon arcs must be all that touches the start state, and stand nowhere \
-                         else; remove them with fstrmepsilon";
-            return Err(entry.line.error(cause));
-        }
+        let Written { mut states, labels, mut arcs, mut finals } = Written::read(entries(&block))?;
+        let first =
+            entries(&block).flatten().next().ok_or_else(|| input.error("holds no arcs"))?.from;
+        let names = name_labels(&labels, table.as_ref()).map_err(|label| {
+            let cause = format!("the label {label:?} is not in the symbol table");
+            blame(&|entry| entry.arc.is_some_and(|arc| arc.1 == label), cause.into())
+        })?;
 
-        let (mut states, mut symbols) = (Alphabet::<StateId>::new(), Alphabet::<SymbolId>::new());
-        let mut start = if fans_out { Vec::new() } else { vec![(states.intern(first), 1.0)] };
-        let (mut arcs, mut finals) = (Vec::new(), Vec::new());
-        for &Entry { from, arc, prob, .. } in &entries {
-            match arc {
-                Some((to, EPSILON)) => start.push((states.intern(to), prob)),
-                Some((to, label)) => {
-                    let (from, symbol) = (states.intern(from), symbols.intern(&composed(label)));
-                    arcs.push(Arc { from, symbol, to: states.intern(to), prob });
-                }
-                None => finals.push((states.intern(from), prob)),
+        let mut start = vec![(StateId(0), 1.0)];
+        if names.contains(&EPSILON) {
+            let is_epsilon = |label: SymbolId| names[label.index()] == EPSILON;
+            let fits = |arc: &Arc| is_epsilon(arc.symbol) == (arc.from.0 == 0) && arc.to.0 > 0;
+            if !arcs.iter().all(fits) || finals.iter().any(|(state, _)| state.0 == 0) {
+                let cause = "epsilon arcs must be all that touches the start state, and stand \
+                             nowhere else; remove them with fstrmepsilon";
+                let misplaced = |entry: &Entry| {
+                    let label = entry.arc.and_then(|(_, label)| labels.id(label));
+                    label.is_some_and(is_epsilon) != (entry.from == first)
+                        || entry.arc.is_some_and(|(to, _)| to == first)
+                };
+                return Err(blame(&misplaced, cause.into()));
             }
+            // The start state only chooses among the real ones, which move up in its place.
+            let fan = arcs.extract_if(.., |arc| arc.from.0 == 0);
+            start = fan.map(|arc| (StateId(arc.to.0 - 1), arc.prob)).collect();
+            arcs.iter_mut().for_each(|arc| (arc.from.0, arc.to.0) = (arc.from.0 - 1, arc.to.0 - 1));
+            finals.iter_mut().for_each(|(state, _)| state.0 -= 1);
+            states = states.names().skip(1).collect();
         }
+        let mut symbols = Alphabet::<SymbolId>::new();
+        let symbol = |&name: &&str| (name != EPSILON).then(|| symbols.intern(&composed(name)));
+        let symbol_of: Vec<_> = names.iter().map(symbol).map(Option::unwrap_or_default).collect();
+        arcs.iter_mut().for_each(|arc| arc.symbol = symbol_of[arc.symbol.index()]);
+
         finals.retain(|&(_, prob)| prob > 0.0);
         if finals.is_empty() {
             return Err(input.error("has no final state, so it accepts no string"));
@@ -78,9 +91,38 @@ impl Nondeterministic {
         }
         Self::new(states, symbols.into(), start, arcs, normalization).map_err(|error| {
             let culprit = if let ModelError::Row { name, .. } = &error { name } else { first };
-            let entry = entries.iter().find(|entry| entry.from == culprit);
-            entry.unwrap_or(&entries[0]).line.error(error)
+            let culprit = culprit.to_owned();
+            blame(&|entry| entry.from == culprit, error.into())
         })
+    }
+}
+
+/// The automaton as it is written, with state 0 first and with labels for symbols.
+#[derive(Default)]
+struct Written {
+    states: Alphabet<StateId>,
+    labels: Alphabet<SymbolId>,
+    arcs: Vec<Arc>,
+    finals: Vec<(StateId, f64)>,
+}
+
+impl Written {
+    fn read<'a>(
+        entries: impl Iterator<Item = Result<Entry<'a>, FileError>>,
+    ) -> Result<Self, FileError> {
+        let mut written = Self::default();
+        for entry in entries {
+            let Entry { from, arc, prob, .. } = entry?;
+            let from = written.states.intern(from);
+            match arc {
+                Some((to, label)) => {
+                    let (to, symbol) = (written.states.intern(to), written.labels.intern(label));
+                    written.arcs.push(Arc { from, symbol, to, prob });
+                }
+                None => written.finals.push((from, prob)),
+            }
+        }
+        Ok(written)
     }
 }
 
@@ -91,14 +133,14 @@ fn fields<'a>(line: &Line<'a>) -> ([&'a str; 6], usize) {
     (fields, count)
 }
 
-fn read_entries(block: &Block) -> Result<Vec<Entry<'_>>, FileError> {
+fn entries(block: &Block) -> impl Iterator<Item = Result<Entry<'_>, FileError>> {
     // Four columns are an acceptor's arc with its weight, or a transducer's without.
     let any = |test: fn(&[&str; 6], usize) -> bool| {
         block.lines().map(|line| fields(&line)).any(|(fields, count)| test(&fields, count))
     };
     let is_acceptor = !any(|_, count| count == 5)
         && any(|fields, count| count == 3 || (count == 4 && fields[2] != fields[3]));
-    let entries = block.lines().filter(|line| !line.text.trim().is_empty()).map(|line| {
+    block.lines().filter(|line| !line.text.trim().is_empty()).map(move |line| {
         let (fields, count) = fields(&line);
         let (from, arc, weight) = match fields[..count] {
             [from] => (from, None, "0"),
@@ -117,12 +159,11 @@ fn read_entries(block: &Block) -> Result<Vec<Entry<'_>>, FileError> {
                 );
             }
         };
-        let prob = weight.parse::<f64>().ok().map(|weight| (-weight).exp());
+        let prob = fast_float2::parse::<f64, _>(weight).ok().map(|weight| (-weight).exp());
         let prob = prob.filter(|prob| prob.is_finite());
         let prob = prob.ok_or_else(|| line.error(format!("{weight:?} is no weight (-ln p)")))?;
         Ok(Entry { line, from, arc, prob })
-    });
-    entries.collect()
+    })
 }
 
 fn read_table(input: &mut Input) -> Result<Table, FileError> {
@@ -138,25 +179,25 @@ fn read_table(input: &mut Input) -> Result<Table, FileError> {
     Ok(table)
 }
 
-/// Replaces numbers with the table's names, and every spelling of epsilon with `<eps>`.
-fn name_labels<'a>(entries: &mut [Entry<'a>], table: Option<&'a Table>) -> Result<(), FileError> {
-    let labels = || entries.iter().filter_map(|entry| Some(entry.arc?.1));
+/// The name of each label: the table's for a number, and `<eps>` for every spelling of epsilon.
+/// The error is a label that the table lacks.
+fn name_labels<'a>(
+    labels: &'a Alphabet<SymbolId>,
+    table: Option<&'a Table>,
+) -> Result<Vec<&'a str>, &'a str> {
     let numbers: HashMap<&str, u64> =
         table.into_iter().flatten().map(|(&number, name)| (&**name, number)).collect();
-    let numbered = labels().all(|label| label.parse::<u64>().is_ok())
-        && !labels().all(|label| numbers.contains_key(label));
-    for entry in entries {
-        let Some((_, label)) = &mut entry.arc else { continue };
+    let numbered = labels.names().all(|label| label.parse::<u64>().is_ok())
+        && !labels.names().all(|label| numbers.contains_key(label));
+    let name = |label: &'a str| {
         let number = if numbered { label.parse().ok() } else { numbers.get(label).copied() };
-        *label = match (number, table) {
-            (Some(0), _) => EPSILON,
-            (_, None) => label,
+        match (number, table) {
+            (Some(0), _) => Ok(EPSILON),
+            (_, None) => Ok(label),
             (number, Some(table)) => {
-                number.and_then(|number| table.get(&number)).ok_or_else(|| {
-                    entry.line.error(format!("the label {label:?} is not in the symbol table"))
-                })?
+                number.and_then(|number| Some(&**table.get(&number)?)).ok_or(label)
             }
-        };
-    }
-    Ok(())
+        }
+    };
+    labels.names().map(name).collect()
 }

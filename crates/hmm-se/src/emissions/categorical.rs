@@ -6,7 +6,7 @@ use fearless_simd::dispatch;
 use markov_core::handwritten::{Row, Symbols};
 use markov_core::hmm::{END, FitOptions, HmmError, Sequence, check_symbols};
 use markov_core::model_file::Array;
-use markov_core::trellis::Dense;
+use markov_core::trellis::{Dense, Derived};
 use markov_core::{Distribution, Generator, SymbolId};
 use nalgebra::DMatrix;
 use rand::Rng;
@@ -25,22 +25,58 @@ const DENSITY: usize = 8;
 pub struct Categorical {
     symbols: Arc<Symbols>,
     rows: Vec<Row<SymbolId>>,
-    /// For each symbol, the emitters that can emit it and their log-likelihoods, from `starts`.
-    columns: Vec<(u32, f64)>,
-    starts: Vec<usize>,
-    pub(crate) table: Option<Table>,
+    /// The number of possible pairs.
+    pairs: usize,
+    columns: Derived<Columns>,
+    table: Derived<Table>,
     /// The least probability that is not 0.
     pub(crate) least: f64,
 }
 
+/// For each symbol, the emitters that can emit it and their log-likelihoods, from `starts`.
+#[derive(Clone, Debug)]
+struct Columns {
+    entries: Vec<(u32, f64)>,
+    starts: Vec<usize>,
+}
+
+impl Columns {
+    fn new(symbols: usize, rows: &[Row<SymbolId>]) -> Self {
+        let mut starts = vec![0; symbols + 1];
+        rows.iter().flatten().for_each(|(symbol, _)| starts[symbol.index()] += 1);
+        (1..starts.len()).for_each(|symbol| starts[symbol] += starts[symbol - 1]);
+        let mut entries = vec![(0, 0.0); starts[symbols]];
+        for (emitter, row) in rows.iter().enumerate().rev() {
+            for &(symbol, prob) in row {
+                starts[symbol.index()] -= 1;
+                entries[starts[symbol.index()]] = (emitter as u32, prob.ln());
+            }
+        }
+        Self { entries, starts }
+    }
+}
+
 /// Padded rows over the emitters: one for a missing symbol, then one for each symbol.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub(crate) struct Table {
     pub(crate) weights: Array<f64>,
     pub(crate) scores: Array<f64>,
 }
 
 impl Table {
+    fn new(cells: usize, rows: &[Row<SymbolId>]) -> Self {
+        let (stride, mut weights) = (Dense::<f64>::stride(rows.len()), vec![0.0; cells]);
+        for (emitter, row) in rows.iter().enumerate() {
+            weights[emitter] = 1.0;
+            for &(symbol, prob) in row {
+                weights[Self::row_of(symbol) * stride + emitter] = prob;
+            }
+        }
+        let score = |&weight: &f64| if weight > 0.0 { weight.ln() } else { f64::NEG_INFINITY };
+        let scores: Vec<_> = weights.iter().map(score).collect();
+        Self { weights: weights.into(), scores: scores.into() }
+    }
+
     #[inline(always)]
     pub(crate) fn row_of(symbol: SymbolId) -> usize {
         symbol.0.wrapping_add(1) as usize
@@ -89,38 +125,31 @@ impl Categorical {
     }
 
     fn assemble(symbols: Arc<Symbols>, mut rows: Vec<Row<SymbolId>>) -> Self {
-        rows.iter_mut().for_each(|row| row.retain(|&(_, prob)| prob > 0.0));
-        let mut starts = vec![0; symbols.len() + 1];
-        rows.iter().flatten().for_each(|(symbol, _)| starts[symbol.index()] += 1);
-        (1..starts.len()).for_each(|symbol| starts[symbol] += starts[symbol - 1]);
-        let mut columns = vec![(0, 0.0); starts[symbols.len()]];
-        for (emitter, row) in rows.iter().enumerate().rev() {
-            for &(symbol, prob) in row {
-                starts[symbol.index()] -= 1;
-                columns[starts[symbol.index()]] = (emitter as u32, prob.ln());
-            }
+        let (mut pairs, mut least) = (0, 1.0);
+        for row in &mut rows {
+            row.retain(|&(_, prob)| prob > 0.0);
+            pairs += row.len();
+            least =
+                row.iter().fold(least, |least, &(_, prob)| if prob < least { prob } else { least });
         }
-        let least = rows.iter().flatten().map(|&(_, prob)| prob).fold(1.0, f64::min);
-        let mut emissions = Self { symbols, rows, columns, starts, table: None, least };
-        emissions.table = emissions.tabulate();
-        emissions
+        let (columns, table) = Default::default();
+        Self { symbols, rows, pairs, columns, table, least }
     }
 
-    fn tabulate(&self) -> Option<Table> {
-        let stride = Dense::<f64>::stride(self.rows.len());
-        let cells = stride.saturating_mul(self.symbols.len() + 1);
-        (cells <= SMALL_TABLE.max(DENSITY * self.columns.len())).then(|| {
-            let mut weights = vec![0.0; cells];
-            for (emitter, row) in self.rows.iter().enumerate() {
-                weights[emitter] = 1.0;
-                row.iter().for_each(|&(symbol, prob)| {
-                    weights[Table::row_of(symbol) * stride + emitter] = prob
-                });
-            }
-            let score = |&weight: &f64| if weight > 0.0 { weight.ln() } else { f64::NEG_INFINITY };
-            let scores: Vec<_> = weights.iter().map(score).collect();
-            Table { weights: weights.into(), scores: scores.into() }
-        })
+    /// The size of the full table, if that is worth keeping.
+    #[inline]
+    fn table_cells(&self) -> Option<usize> {
+        let cells = Dense::<f64>::stride(self.rows.len()).saturating_mul(self.symbols.len() + 1);
+        (cells <= SMALL_TABLE.max(DENSITY * self.pairs)).then_some(cells)
+    }
+
+    #[inline]
+    pub(crate) fn table(&self) -> Option<&Table> {
+        self.table_cells().map(|cells| self.table.get(|| Table::new(cells, &self.rows)))
+    }
+
+    pub(crate) fn rows(&self) -> &[Row<SymbolId>] {
+        &self.rows
     }
 
     /// The alphabet.
@@ -143,17 +172,20 @@ impl Categorical {
         matrix
     }
 
-    fn column(&self, symbol: SymbolId) -> &[(u32, f64)] {
-        &self.columns[self.starts[symbol.index()]..self.starts[symbol.index() + 1]]
+    /// A symbol's column, and where it starts among them all.
+    fn column(&self, symbol: SymbolId) -> (&[(u32, f64)], usize) {
+        let Columns { entries, starts } =
+            self.columns.get(|| Columns::new(self.symbols.len(), &self.rows));
+        (&entries[starts[symbol.index()]..starts[symbol.index() + 1]], starts[symbol.index()])
     }
 
     /// Counts lie as the table does or, without one, as the columns do.
-    fn slot(&self, emitter: usize, symbol: SymbolId) -> usize {
-        if self.table.is_some() {
+    pub(crate) fn slot(&self, emitter: usize, symbol: SymbolId) -> usize {
+        if self.table_cells().is_some() {
             return Table::row_of(symbol) * Dense::<f64>::stride(self.rows.len()) + emitter;
         }
-        let place = self.column(symbol).partition_point(|entry| (entry.0 as usize) < emitter);
-        self.starts[symbol.index()] + place
+        let (column, start) = self.column(symbol);
+        start + column.partition_point(|entry| (entry.0 as usize) < emitter)
     }
 
     fn revised(&self, mut revise: impl FnMut(usize, &mut [f64])) -> Self {
@@ -182,6 +214,7 @@ impl Emissions for Categorical {
     fn log_likelihoods(&self, observation: &[SymbolId], out: &mut [f64]) {
         out.fill(f64::NEG_INFINITY);
         self.column(observation[0])
+            .0
             .iter()
             .for_each(|&(emitter, score)| out[emitter as usize] = score);
     }
@@ -204,11 +237,11 @@ impl Sampled for Categorical {
 
 impl Estimable for Categorical {
     fn count_len(&self) -> usize {
-        self.table.as_ref().map_or(self.columns.len(), |table| table.weights.len())
+        self.table_cells().unwrap_or(self.pairs)
     }
 
     fn count(&self, shares: Shares<SymbolId>, counts: &mut [f64]) {
-        if self.table.is_some() {
+        if self.table_cells().is_some() {
             let Shares { level, observations, table, stride, .. } = shares;
             let rows = observations.iter().zip(table.chunks_exact(stride));
             return dispatch!(level, _ => for (&symbol, shares) in rows {
@@ -217,9 +250,10 @@ impl Estimable for Categorical {
             });
         }
         for (symbol, shares) in shares.iter().map(|(symbols, shares)| (symbols[0], shares)) {
-            let counts = counts[self.starts[symbol.index()]..].iter_mut();
-            counts
-                .zip(self.column(symbol))
+            let (column, start) = self.column(symbol);
+            counts[start..]
+                .iter_mut()
+                .zip(column)
                 .for_each(|(count, entry)| *count += shares[entry.0 as usize]);
         }
     }

@@ -8,7 +8,7 @@ use markov_core::io::FileError;
 use markov_core::model_file::{Format, ModelReader, ModelWriter};
 
 use super::for_each_state;
-use crate::{Categorical, Emissions, SeparateHmm, Transitions};
+use crate::{Categorical, SeparateHmm, Transitions};
 
 impl<const ON_TRANSITIONS: bool> Stored for SeparateHmm<Categorical, ON_TRANSITIONS> {
     const FORMAT: Format = Format {
@@ -31,7 +31,7 @@ impl<const ON_TRANSITIONS: bool> Stored for SeparateHmm<Categorical, ON_TRANSITI
     }
 
     fn to_draft(&self) -> Draft {
-        let Self { transitions: chain, emissions } = self;
+        let Self { transitions: chain, emissions, .. } = self;
         let (mut draft, states, symbols) =
             (chain.to_draft(Self::FORMAT.kind), chain.states(), emissions.symbols());
         draft.symbols(symbols);
@@ -59,11 +59,9 @@ impl<const ON_TRANSITIONS: bool> Stored for SeparateHmm<Categorical, ON_TRANSITI
     }
 
     fn write_sections(&self, writer: &mut ModelWriter<impl Write>) -> io::Result<()> {
-        let Self { transitions, emissions } = self;
+        let Self { transitions, emissions, .. } = self;
         transitions.write_sections(writer)?;
-        let rows: Vec<Vec<_>> =
-            (0..emissions.emitters()).map(|row| emissions.row(row).collect()).collect();
-        writer.value(&(emissions.symbols(), rows))
+        writer.value(&(emissions.symbols(), emissions.rows()))
     }
 }
 

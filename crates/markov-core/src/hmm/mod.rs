@@ -9,6 +9,7 @@
 //!
 //! The calls on a model allocate. For many sequences keep a [`Worker`] for each thread.
 
+mod arc_matrices;
 mod batches;
 mod error;
 mod filter;
@@ -23,6 +24,8 @@ mod sample;
 mod sequence;
 mod worker;
 
+#[doc(hidden)]
+pub use arc_matrices::{ArcMatrices, Uses};
 pub use error::HmmError;
 pub use filter::Filter;
 pub use fit::{Fit, Trainable};

@@ -42,11 +42,19 @@ impl<F: Real> Dense<F> {
 
     /// The matrix of `entry(from, to)`. The `padding` is 0 for weights and impossible for scores.
     pub fn new(states: usize, padding: F, mut entry: impl FnMut(usize, usize) -> F) -> Self {
+        let places = (0..states).flat_map(|from| (0..states).map(move |to| (from, to)));
+        Self::of_cells(states, padding, places.map(|(from, to)| (from, to, entry(from, to))))
+    }
+
+    /// The matrix that holds `padding` wherever no `(from, to, entry)` is given.
+    pub(super) fn of_cells(
+        states: usize,
+        padding: F,
+        entries: impl Iterator<Item = (usize, usize, F)>,
+    ) -> Self {
         let stride = Self::stride(states);
         let mut cells = vec![padding; stride * stride];
-        for (from, row) in cells.chunks_exact_mut(stride).take(states).enumerate() {
-            row[..states].iter_mut().enumerate().for_each(|(to, cell)| *cell = entry(from, to));
-        }
+        entries.for_each(|(from, to, entry)| cells[from * stride + to] = entry);
         Self { cells: cells.into(), states }
     }
 

@@ -1,9 +1,11 @@
 //! Probabilities between states, laid out for the inner steps.
 
+use std::ops::Range;
+
 use fearless_simd::{Level, Simd, dispatch};
 
 use super::kernels::{Max, Sum};
-use super::{Dense, DenseView, Narrow, add_outer_products, best_sum, zip_lanes};
+use super::{Dense, DenseView, Derived, Narrow, add_outer_products, best_sum, zip_lanes};
 
 /// A matrix is also kept dense if one cell in this many has an arc: a vector loop over all cells
 /// is then faster than a plain loop over the arcs.
@@ -25,6 +27,14 @@ pub struct Entry {
     pub score: f64,
 }
 
+impl Entry {
+    /// The arc of this probability.
+    #[inline]
+    pub fn new(from: u32, to: u32, weight: f64) -> Self {
+        Self { from, to, weight, score: weight.ln() }
+    }
+}
+
 /// The probabilities of arcs between states, with the inner steps of a [`Trellis`](super::Trellis)
 /// over them. It chooses between dense and sparse kernels; memory is in proportion to the arcs.
 ///
@@ -33,7 +43,7 @@ pub struct Entry {
 pub struct Matrix {
     states: usize,
     by_source: Vec<Entry>,
-    by_target: Vec<Entry>,
+    by_target: Derived<Vec<Entry>>,
     dense: Option<Box<[Dense<f64>; 4]>>,
 }
 
@@ -54,26 +64,27 @@ const SOURCE: usize = 3;
 impl Matrix {
     /// Takes `(from, to, probability)` in any order, for distinct pairs of states below `states`.
     pub fn new(states: usize, arcs: impl IntoIterator<Item = (u32, u32, f64)>) -> Self {
-        let entry =
-            |(from, to, weight): (_, _, f64)| Entry { from, to, weight, score: weight.ln() };
-        let mut by_source: Vec<_> = arcs.into_iter().map(entry).collect();
-        by_source.sort_by_key(|arc| (arc.from, arc.to));
-        let mut by_target = by_source.clone();
-        by_target.sort_by_key(|arc| arc.to);
+        let entries = arcs.into_iter().map(|(from, to, weight)| Entry::new(from, to, weight));
+        Self::of_entries(states, entries.collect())
+    }
+
+    /// The same, for arcs whose scores are known even where their weights have underflowed.
+    pub fn of_entries(states: usize, mut by_source: Vec<Entry>) -> Self {
+        if !by_source.is_sorted_by_key(|arc| (arc.from, arc.to)) {
+            by_source.sort_by_key(|arc| (arc.from, arc.to));
+        }
         let is_dense = by_source.len() * DENSITY >= Dense::<f64>::stride(states).saturating_pow(2);
         let dense = is_dense.then(|| {
-            let mut cells = vec![[0.0, f64::NEG_INFINITY]; states * states];
-            for arc in &by_source {
-                cells[arc.from as usize * states + arc.to as usize] = [arc.weight, arc.score];
-            }
+            let arcs = || by_source.iter().map(|arc| (arc.from as usize, arc.to as usize, arc));
+            let never = f64::NEG_INFINITY;
             Box::new([
-                Dense::new(states, 0.0, |from, to| cells[from * states + to][0]),
-                Dense::new(states, 0.0, |to, from| cells[from * states + to][0]),
-                Dense::new(states, f64::NEG_INFINITY, |from, to| cells[from * states + to][1]),
-                Dense::new(states, f64::NEG_INFINITY, |to, from| cells[from * states + to][1]),
+                Dense::of_cells(states, 0.0, arcs().map(|(from, to, arc)| (from, to, arc.weight))),
+                Dense::of_cells(states, 0.0, arcs().map(|(from, to, arc)| (to, from, arc.weight))),
+                Dense::of_cells(states, never, arcs().map(|(from, to, arc)| (from, to, arc.score))),
+                Dense::of_cells(states, never, arcs().map(|(from, to, arc)| (to, from, arc.score))),
             ])
         });
-        Self { states, by_source, by_target, dense }
+        Self { states, by_source, by_target: Derived::default(), dense }
     }
 
     /// The length of a column, with its padding.
@@ -90,7 +101,7 @@ impl Matrix {
 
     /// The dense form that a step uses, if there is one.
     #[inline(always)]
-    pub fn dense(&self, kind: Step) -> Option<DenseView<'_, f64>> {
+    fn dense(&self, kind: Step) -> Option<DenseView<'_, f64>> {
         Some(self.dense.as_ref()?[kind as usize].view())
     }
 
@@ -102,16 +113,34 @@ impl Matrix {
 
     /// Where the arcs that leave `from` stand among [`arcs`](Self::arcs).
     #[inline]
-    pub fn range_from(&self, from: usize) -> std::ops::Range<usize> {
-        let start = |state| self.by_source.partition_point(|arc| (arc.from as usize) < state);
-        start(from)..start(from + 1)
+    pub fn range_from(&self, from: usize) -> Range<usize> {
+        self.range(&self.by_source, from, |arc| arc.from)
     }
 
     /// The arcs that enter `to`, by source.
     #[inline]
     pub fn arcs_into(&self, to: usize) -> &[Entry] {
-        let start = |state| self.by_target.partition_point(|arc| (arc.to as usize) < state);
-        &self.by_target[start(to)..start(to + 1)]
+        let arcs = self.by_target();
+        &arcs[self.range(arcs, to, |arc| arc.to)]
+    }
+
+    #[inline]
+    fn by_target(&self) -> &[Entry] {
+        self.by_target.get(|| {
+            let mut arcs = self.by_source.clone();
+            arcs.sort_by_key(|arc| arc.to);
+            arcs
+        })
+    }
+
+    /// Where the arcs stand whose `end` is `state`, given that they are sorted by it.
+    #[inline]
+    fn range(&self, arcs: &[Entry], state: usize, end: impl Fn(&Entry) -> u32) -> Range<usize> {
+        let start = |state: usize| match arcs.len() == self.states.saturating_mul(self.states) {
+            true => state.min(self.states) * self.states,
+            false => arcs.partition_point(|arc| (end(arc) as usize) < state),
+        };
+        start(state)..start(state + 1)
     }
 
     /// Sets `next[to]` to the sum of `previous[from] * weight`, for one column or for several
@@ -246,7 +275,7 @@ impl Matrix {
             Step::Forward => self.by_source.iter().for_each(|arc| {
                 output[arc.to as usize] += input[arc.from as usize] * arc.weight;
             }),
-            Step::Backward => self.by_target.iter().for_each(|arc| {
+            Step::Backward => self.by_target().iter().for_each(|arc| {
                 output[arc.from as usize] += input[arc.to as usize] * arc.weight;
             }),
             Step::Best => self.by_source.iter().for_each(|arc| {

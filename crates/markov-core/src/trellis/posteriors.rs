@@ -78,6 +78,15 @@ impl<'a, F: Real> Flow<'a, F> {
             });
         }
     }
+
+    /// Adds the probability of each of the [`arcs`](Self::arcs) to a count of its own, in order.
+    #[inline(always)]
+    pub fn count_arcs(&self, trellis: &impl Trellis<Score = F>, counts: &mut [F]) {
+        let mut counts = counts.iter_mut();
+        self.arcs(trellis, |_, _, share| {
+            counts.next().into_iter().for_each(|count| *count += share)
+        });
+    }
 }
 
 impl<F: Real> Summer<F> {
