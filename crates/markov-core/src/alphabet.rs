@@ -1,13 +1,18 @@
 //! Names and their numbers.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::hash::Hasher;
 use std::marker::PhantomData;
 
 use foldhash::SharedSeed;
 use foldhash::fast::FoldHasher;
-use hashbrown::HashTable;
+use hashbrown::hash_table::{Entry, HashTable};
+use prefetch_index::prefetch_index;
+use serde::de::{Error, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use crate::huge_pages;
 
 /// A name stands twice in a list that must give each its own number.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -49,6 +54,22 @@ fn bytes_of<'a>(text: &'a str, bounds: &[usize], number: u32) -> &'a [u8] {
     &text.as_bytes()[bounds[number as usize]..bounds[number as usize + 1]]
 }
 
+/// Compares short names by their two ends, which is quicker than a call to `memcmp`.
+#[inline(always)]
+fn same(a: &[u8], b: &[u8]) -> bool {
+    #[inline(always)]
+    fn ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
+        (a.first_chunk::<N>() == b.first_chunk()) & (a.last_chunk::<N>() == b.last_chunk())
+    }
+    a.len() == b.len()
+        && match a.len() {
+            len @ 1..4 => ends::<1>(a, b) & (a[len / 2] == b[len / 2]),
+            4..8 => ends::<4>(a, b),
+            8..=16 => ends::<8>(a, b),
+            _ => a == b,
+        }
+}
+
 impl<Id> Alphabet<Id> {
     /// An alphabet with no names.
     pub fn new() -> Self {
@@ -69,6 +90,46 @@ impl<Id> Alphabet<Id> {
     /// The names, in the order of their numbers.
     pub fn names(&self) -> impl ExactSizeIterator<Item = &str> + DoubleEndedIterator + Clone {
         self.bounds.windows(2).map(|bounds| &self.text[bounds[0]..bounds[1]])
+    }
+
+    #[inline(always)]
+    fn is_named(&self, number: u32, name: &str) -> bool {
+        same(bytes_of(&self.text, &self.bounds, number), name.as_bytes())
+    }
+
+    /// Adds a name, but not to the table.
+    #[inline]
+    fn append(&mut self, name: &str) {
+        if self.text.capacity() - self.text.len() < name.len() {
+            self.grow_text(name.len());
+        }
+        self.text.push_str(name);
+        huge_pages::reserve(&mut self.bounds, 1);
+        self.bounds.push(self.text.len());
+    }
+
+    #[cold]
+    fn grow_text(&mut self, additional: usize) {
+        let room = huge_pages::with_capacity(2 * self.text.len() + additional);
+        self.text = String::from_utf8(room).unwrap_or_default() + &self.text;
+    }
+
+    /// Makes a new table with room for `capacity` names. The table's own growth would read the
+    /// names in no order, and so wait for memory at each.
+    #[cold]
+    fn index(&mut self, capacity: usize) -> Result<(), AlphabetError> {
+        self.table = HashTable::new();
+        let mut table = HashTable::with_capacity(capacity);
+        let bytes = |&number: &u32| bytes_of(&self.text, &self.bounds, number);
+        for (name, number) in self.names().zip(0..) {
+            let same = |&other: &u32| self.is_named(other, name);
+            match table.entry(hash(name.as_bytes()), same, |other| hash(bytes(other))) {
+                Entry::Vacant(entry) => entry.insert(number),
+                Entry::Occupied(_) => return Err(AlphabetError(name.into())),
+            };
+        }
+        self.table = table;
+        Ok(())
     }
 }
 
@@ -95,6 +156,41 @@ impl<Id: From<u32> + Into<u32>> Alphabet<Id> {
     pub fn intern(&mut self, name: &str) -> Id {
         let name_hash = hash(name.as_bytes());
         self.find(name_hash, name).unwrap_or_else(|| self.push(name_hash, name)).into()
+    }
+
+    /// Interns each of `names` and appends its number. Their reads from memory overlap, which is
+    /// much faster once the alphabet has outgrown the cache.
+    #[doc(hidden)]
+    pub fn intern_all<'a>(
+        &mut self,
+        mut names: impl Iterator<Item = &'a str>,
+        numbers: &mut Vec<u32>,
+    ) {
+        const BATCH: usize = 256;
+        let mut batch = Vec::with_capacity(BATCH);
+        loop {
+            batch.clear();
+            batch.extend(names.by_ref().take(BATCH).map(|name| (name, hash(name.as_bytes()), 0)));
+            if batch.is_empty() {
+                return;
+            }
+            // The first number whose hash is alike is nearly always the right one.
+            for (_, name_hash, guess) in &mut batch {
+                *guess = self.table.find(*name_hash, |_| true).copied().unwrap_or_default();
+                prefetch_index(&self.bounds, *guess as usize);
+            }
+            for &(_, _, guess) in &batch {
+                for &end in self.bounds[guess as usize..].iter().take(2) {
+                    prefetch_index(self.text.as_bytes(), end);
+                }
+            }
+            numbers.extend(batch.iter().map(|&(name, name_hash, guess)| {
+                if !self.is_empty() && self.is_named(guess, name) {
+                    return guess;
+                }
+                self.find(name_hash, name).unwrap_or_else(|| self.push(name_hash, name))
+            }));
+        }
     }
 
     /// The number of `name`, if it is here.
@@ -126,14 +222,16 @@ impl<Id: From<u32> + Into<u32>> Alphabet<Id> {
 
     #[inline]
     fn find(&self, name_hash: u64, name: &str) -> Option<u32> {
-        let same = |&number: &u32| bytes_of(&self.text, &self.bounds, number) == name.as_bytes();
-        self.table.find(name_hash, same).copied()
+        self.table.find(name_hash, |&number| self.is_named(number, name)).copied()
     }
 
     fn push(&mut self, name_hash: u64, name: &str) -> u32 {
         let number = self.len() as u32;
-        self.text.push_str(name);
-        self.bounds.push(self.text.len());
+        if self.len() == self.table.capacity() {
+            // The names are distinct already.
+            let _ = self.index(2 * self.len());
+        }
+        self.append(name);
         let rehash = |&number: &u32| hash(bytes_of(&self.text, &self.bounds, number));
         self.table.insert_unique(name_hash, number, rehash);
         number
@@ -179,7 +277,50 @@ impl<Id> Serialize for Alphabet<Id> {
 
 impl<'de, Id: From<u32> + Into<u32>> Deserialize<'de> for Alphabet<Id> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Self::from_distinct(Vec::<String>::deserialize(deserializer)?)
-            .map_err(serde::de::Error::custom)
+        let mut alphabet = Self::new();
+        deserializer.deserialize_seq(Appender(&mut alphabet))?;
+        alphabet.index(alphabet.len()).map_err(D::Error::custom)?;
+        Ok(alphabet)
     }
+}
+
+/// Appends a list of names, with no string made for each.
+struct Appender<'a, Id>(&'a mut Alphabet<Id>);
+
+impl<'de, Id> Visitor<'de> for Appender<'_, Id> {
+    type Value = ();
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("a list of names")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut names: A) -> Result<(), A::Error> {
+        while let Some(Name(name)) = names.next_element()? {
+            self.0.append(&name);
+        }
+        Ok(())
+    }
+}
+
+#[derive(Deserialize)]
+struct Name<'a>(#[serde(borrow)] Cow<'a, str>);
+
+#[test]
+fn names_that_differ_in_any_byte_differ() {
+    for len in 0..20 {
+        let name = vec![b'a'; len];
+        assert!(same(&name, &name) && !same(&name, &vec![b'a'; len + 1]));
+        for at in 0..len {
+            let mut other = name.clone();
+            other[at] = b'b';
+            assert!(!same(&name, &other));
+        }
+    }
+}
+
+#[test]
+fn a_stored_list_is_indexed_and_checked() {
+    let names: Alphabet = serde_json::from_str(r#"["a", "\"", ""]"#).unwrap();
+    assert_eq!([names.id("\""), names.id(""), names.id("b")], [Some(1), Some(2), None]);
+    assert!(serde_json::from_str::<Alphabet>(r#"["a", "b", "a"]"#).is_err());
 }

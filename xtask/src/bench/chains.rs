@@ -106,6 +106,7 @@ fn dense(bench: &Bench, size: Size, states: usize) -> Result<()> {
     };
     let peers = peers(bench, size, "time-stationary", "dense.csv", &["quantecon"])?;
     if let Some(case) = bench.case(features[0], size, format!("{states} states")) {
+        case.not_linear();
         let chain = read()?;
         chain.save(bench.scratch("dense.chain"))?;
         case.library(|| Ok(chain.stationary()?))?;
@@ -117,6 +118,7 @@ fn dense(bench: &Bench, size: Size, states: usize) -> Result<()> {
         }
     }
     if let Some(case) = bench.case(features[1], size, format!("{states} states")) {
+        case.not_linear();
         case.library(|| Ok(read()?.stationary()?))?;
         case.cli("chain stationary dense.csv")?;
         for (name, read, solve) in peers.iter().take(1).flat_map(timing) {
@@ -155,6 +157,9 @@ fn sparse(bench: &Bench, size: Size, states: usize) -> Result<()> {
     ];
     for (feature, shape, analysis, command) in cases {
         if let Some(case) = bench.case(feature, size, format!("{states} states")) {
+            if feature.ends_with("grid") {
+                case.not_linear();
+            }
             inputs::walk(&shape(states))?.save(bench.scratch("sparse.chain"))?;
             case.library(|| analysis(&Chain::load(bench.scratch("sparse.chain"))?))?;
             if !command.is_empty() {
@@ -169,8 +174,10 @@ fn sequences(bench: &Bench, size: Size, length: usize) -> Result<()> {
     let dna = Chain::load(workspace::root().join("fixtures/dna.toml"))?;
     dna.save(bench.scratch("dna.toml"))?;
     let (sampler, input) = (dna.sampler(), format!("{length} bases"));
-    let sample = || -> String {
-        sampler.walk(&mut generator(0)).take(length).map(|base| dna.states().name(base)).collect()
+    let sample = || {
+        let (mut bases, mut rng) = (String::with_capacity(length), generator(0));
+        bases.extend(sampler.walk(&mut rng).take(length).map(|base| dna.states().name(base)));
+        bases
     };
     if let Some(case) = bench.case("random walk", size, &input) {
         case.library(|| Ok(sample()))?;

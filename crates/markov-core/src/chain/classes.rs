@@ -3,6 +3,7 @@
 use super::rows::{Lists, Rows};
 use super::solve::System;
 use crate::StateId;
+use crate::huge_pages::{filled, reserve};
 
 const UNSEEN: u32 = u32::MAX;
 
@@ -21,11 +22,11 @@ pub(super) struct Partition {
 
 /// A state on the path of the depth-first search.
 struct Visit {
-    state: usize,
+    state: u32,
     /// The state's number in the order of discovery.
     number: u32,
     /// How many of its successors have been seen to.
-    next: usize,
+    next: u32,
     leaves_class: bool,
 }
 
@@ -33,18 +34,26 @@ impl Partition {
     /// Tarjan's algorithm, with the path on the heap so that its length does not matter.
     pub(super) fn new<'a>(len: usize, successors: impl Fn(usize) -> &'a [u32]) -> Self {
         const FINISHED: u32 = UNSEEN - 1;
-        let (mut lowest, mut class_of) = (vec![UNSEEN; len], vec![0; len]);
+        let (mut lowest, mut class_of) = (filled(UNSEEN, len), filled(0, len));
         let (mut path, mut open, mut closed) = (Vec::<Visit>::new(), Vec::new(), Vec::new());
         let (mut roots, mut numbers) = (0..len, 0..);
         let mut entering = roots.next();
-        while let Some(state) = entering.take().or_else(|| path.last().map(|visit| visit.state)) {
+        while let Some(state) =
+            entering.take().or_else(|| path.last().map(|visit| visit.state as usize))
+        {
             if lowest[state] == UNSEEN {
                 lowest[state] = numbers.next().unwrap_or_default();
-                path.push(Visit { state, number: lowest[state], next: 0, leaves_class: false });
-                open.push(state);
+                reserve(&mut path, 1);
+                path.push(Visit {
+                    state: state as u32,
+                    number: lowest[state],
+                    next: 0,
+                    leaves_class: false,
+                });
+                open.push(state as u32);
             }
             let Some(visit) = path.last_mut() else { break };
-            let (mut low, rest) = (lowest[state], &successors(state)[visit.next..]);
+            let (mut low, rest) = (lowest[state], &successors(state)[visit.next as usize..]);
             // A successor that is entered now is looked at again on the way back.
             let unseen = rest.iter().position(|&next| {
                 let theirs = lowest[next as usize];
@@ -54,15 +63,16 @@ impl Partition {
             });
             lowest[state] = low;
             if let Some(at) = unseen {
-                visit.next += at;
+                visit.next += at as u32;
                 entering = Some(rest[at] as usize);
                 continue;
             }
             let (is_first, leaves_class) = (low == visit.number, visit.leaves_class);
             path.pop();
             if is_first {
-                let first = open.iter().rposition(|&member| member == state).unwrap_or_default();
-                for member in open.drain(first..) {
+                let first =
+                    open.iter().rposition(|&member| member == state as u32).unwrap_or_default();
+                for member in open.drain(first..).map(|member| member as usize) {
                     (lowest[member], class_of[member]) = (FINISHED, closed.len() as u32);
                 }
                 closed.push(!leaves_class);
@@ -96,7 +106,7 @@ impl Partition {
 
 /// The greatest common divisor of the lengths of a class's cycles, if it has any.
 pub(super) fn period(class: &System) -> Option<usize> {
-    let mut depths = vec![UNSEEN; class.len()];
+    let mut depths = filled(UNSEEN, class.len());
     let (mut queue, mut period) = (std::collections::VecDeque::from([0]), 0);
     depths[0] = 0;
     while let Some(from) = queue.pop_front().filter(|_| period != 1) {

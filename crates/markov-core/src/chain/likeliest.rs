@@ -2,8 +2,8 @@
 
 use super::rows::Rows;
 use super::{Chain, ChainError};
-use crate::trellis::{Decoder, Trellis};
-use crate::{LogProb, StateId};
+use crate::trellis::{Decoder, Score, Trellis};
+use crate::{LogProb, StateId, huge_pages};
 
 /// The most cells of the trellis, and the most states in all the sequences asked for.
 const MAX_CELLS: usize = 1 << 27;
@@ -36,17 +36,18 @@ impl Chain {
         let ended = self.states().len() as u32;
         let cells = length.saturating_mul(count.max(ended as usize + 1));
         ChainError::check_size(cells, MAX_CELLS, "cells of the trellis")?;
-        let (mut moves, ends_at) = (Rows::default(), self.ends_at());
-        for state in 0..=ended {
-            if state == ended || ends_at(StateId(state)) {
-                moves.push([(ended, 1.0)]);
-            } else {
-                moves.push(self.rows.row(state as usize));
+        let (mut incoming, ends_at) = (self.rows.transposed(), self.ends_at());
+        let last_states = self.states().ids().filter(|&state| ends_at(state));
+        for state in last_states.clone() {
+            for (to, _) in self.transitions(state) {
+                let sources = incoming.columns.get(to.index());
+                let at = sources.partition_point(|&from| from < state.0);
+                incoming.values[incoming.columns.bounds[to.index()] + at] = 0.0;
             }
         }
-        let mut incoming = moves.transposed();
+        incoming.push(last_states.map(|state| state.0).chain([ended]).map(|from| (from, 1.0)));
         incoming.values.iter_mut().for_each(|prob| *prob = prob.ln());
-        let log_start = self.start().iter().chain([&0.0]).map(|prob| prob.ln()).collect();
+        let log_start = huge_pages::collect(self.start().iter().chain([&0.0]).map(|p| p.ln()));
         let mut decoder = Decoder::new();
         let paths = decoder.k_best(&Unrolled { length, log_start, incoming }, count);
         let sequences = paths.into_iter().flatten().map(|path| Sequence {
@@ -80,5 +81,20 @@ impl Trellis for Unrolled {
         } else {
             self.incoming.row(to).for_each(|(from, score)| visit(from as usize, score));
         }
+    }
+
+    fn best_step(&self, column: usize, previous: &[f64], next: &mut [f64]) -> f64 {
+        if column == 0 {
+            next.copy_from_slice(&self.log_start);
+            return 0.0;
+        }
+        let Rows { columns, values } = &self.incoming;
+        for (to, best) in next.iter_mut().enumerate() {
+            let arcs = columns.range(to);
+            let scores = arcs.map(|at| previous[columns.prefetching(at, previous)] + values[at]);
+            *best = scores
+                .fold(f64::NEG_INFINITY, |best, score| if score > best { score } else { best });
+        }
+        f64::recenter(next)
     }
 }

@@ -32,7 +32,7 @@ impl Links {
     }
 
     /// Adds the reverse of each link but the loops, which makes the graph undirected.
-    pub fn add_reverses(&mut self) {
+    pub(super) fn add_reverses(&mut self) {
         for link in 0..self.ends.len() {
             let [from, to] = self.ends[link];
             if from != to {

@@ -17,6 +17,7 @@
 //! a matrix or an edge list by [`Chain::read`].
 
 mod analysis;
+mod bands;
 mod classes;
 mod error;
 mod fit;
@@ -35,7 +36,7 @@ pub use error::ChainError;
 pub use fit::{Counts, Estimate};
 pub use likeliest::Sequence;
 pub use links::Links;
-pub use model::{Chain, MAX_DENSE_STATES};
+pub use model::Chain;
 pub use nalgebra::DMatrix;
 pub use rank::{Graph, RankOptions, Ranking};
 pub use read::{Fasta, Layout, ReadOptions, Record};

@@ -4,10 +4,12 @@ use nalgebra::DMatrix;
 
 use super::rows::Rows;
 use super::{ChainError, Links};
-use crate::{Alphabet, Distribution, DistributionError, Normalization, StateId, normalize};
+use crate::{
+    Alphabet, Distribution, DistributionError, Normalization, StateId, huge_pages, normalize,
+};
 
 /// The most states of a chain that is written out as a dense matrix, which then takes 2 GiB.
-pub const MAX_DENSE_STATES: usize = 1 << 14;
+pub(super) const MAX_DENSE_STATES: usize = 1 << 14;
 
 /// A Markov chain in discrete time: named states, a start distribution and transitions.
 ///
@@ -105,8 +107,8 @@ impl Chain {
         mut rows: Rows,
         normalization: Normalization,
     ) -> Result<Self, ChainError> {
-        let start =
-            Distribution::from_weights(vec![1.0; states.len()]).or(Err(ChainError::Empty))?;
+        let start = Distribution::from_weights(huge_pages::filled(1.0, states.len()))
+            .or(Err(ChainError::Empty))?;
         if normalization == Normalization::Probabilities && is_transposed(&rows) {
             return Err(ChainError::Transposed);
         }
@@ -205,7 +207,7 @@ impl Chain {
     ///
     /// # Errors
     ///
-    /// There are over [`MAX_DENSE_STATES`] states.
+    /// There are over 16,384 states.
     pub fn to_matrix(&self) -> Result<DMatrix<f64>, ChainError> {
         let len = self.states.len();
         ChainError::check_size(len, MAX_DENSE_STATES, "rows of a dense matrix")?;

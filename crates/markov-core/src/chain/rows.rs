@@ -2,6 +2,13 @@
 
 use std::ops::Range;
 
+use prefetch_index::prefetch_index;
+
+use crate::huge_pages;
+
+/// How many entries ahead a loop asks for what it will read at random.
+pub(super) const AHEAD: usize = 48;
+
 /// Lists laid end to end.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Lists<T> {
@@ -17,6 +24,12 @@ impl<T> Default for Lists<T> {
 }
 
 impl<T> Lists<T> {
+    pub(super) fn with_capacity(lists: usize, items: usize) -> Self {
+        let mut bounds = huge_pages::with_capacity(lists + 1);
+        bounds.push(0);
+        Self { bounds, items: huge_pages::with_capacity(items) }
+    }
+
     #[inline]
     pub(super) fn len(&self) -> usize {
         self.bounds.len() - 1
@@ -32,6 +45,13 @@ impl<T> Lists<T> {
         &self.items[self.range(list)]
     }
 
+    #[inline]
+    pub(super) fn get_mut(&mut self, list: usize) -> &mut [T] {
+        let range = self.range(list);
+        &mut self.items[range]
+    }
+
+    #[inline]
     pub(super) fn push(&mut self, items: impl IntoIterator<Item = T>) {
         self.items.extend(items);
         self.bounds.push(self.items.len());
@@ -41,18 +61,34 @@ impl<T> Lists<T> {
 impl<T: Copy + Default> Lists<T> {
     /// Sorts items into `len` lists by their keys, keeping their order within each.
     pub(super) fn grouped(len: usize, keyed: impl Iterator<Item = (u32, T)> + Clone) -> Self {
-        let mut bounds = vec![0; len + 2];
-        keyed.clone().for_each(|(key, _)| bounds[key as usize + 2] += 1);
-        for list in 2..bounds.len() {
-            bounds[list] += bounds[list - 1];
-        }
-        let mut items = vec![T::default(); bounds.pop().unwrap_or_default()];
+        let (mut bounds, total) = cursors(len, keyed.clone().map(|(key, _)| key));
+        let mut items = huge_pages::filled(T::default(), total);
         keyed.for_each(|(key, item)| {
             let next = &mut bounds[key as usize + 1];
             items[*next] = item;
             *next += 1;
         });
         Self { bounds, items }
+    }
+}
+
+/// A 0 and then the start of each list, given its items' keys; and the number of items. Moving
+/// each start on past its list's items turns these into bounds.
+fn cursors(len: usize, keys: impl Iterator<Item = u32>) -> (Vec<usize>, usize) {
+    let mut bounds = huge_pages::filled(0, len + 1);
+    keys.for_each(|key| bounds[key as usize + 1] += 1);
+    let total = bounds.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+    (bounds, total)
+}
+
+impl Lists<u32> {
+    /// The item at `at`, after asking for the entry of `table` that a later item names.
+    #[inline]
+    pub(super) fn prefetching<T>(&self, at: usize, table: &[T]) -> usize {
+        if let Some(&later) = self.items.get(at + AHEAD) {
+            prefetch_index(table, later as usize);
+        }
+        self.items[at] as usize
     }
 }
 
@@ -64,6 +100,11 @@ pub(super) struct Rows {
 }
 
 impl Rows {
+    pub(super) fn with_capacity(rows: usize, entries: usize) -> Self {
+        let columns = Lists::with_capacity(rows, entries);
+        Self { columns, values: huge_pages::with_capacity(entries) }
+    }
+
     /// Takes (row, column, value) in any order, and adds up those that share a place. The
     /// columns of each row come out in ascending order.
     pub(super) fn summed(
@@ -71,11 +112,8 @@ impl Rows {
         entries: impl Iterator<Item = (u32, u32, f64)> + Clone,
     ) -> Self {
         let mut lists = Lists::grouped(len, entries.map(|(row, column, x)| (row, (column, x))));
-        let mut rows = Self::default();
-        for row in 0..len {
-            let range = lists.range(row);
-            rows.push_summed(&mut lists.items[range]);
-        }
+        let mut rows = Self::with_capacity(len, lists.items.len());
+        (0..len).for_each(|row| rows.push_summed(lists.get_mut(row)));
         rows
     }
 
@@ -87,12 +125,13 @@ impl Rows {
     }
 
     /// Adds a row, leaving out its zeros.
+    #[inline]
     pub(super) fn push(&mut self, entries: impl IntoIterator<Item = (u32, f64)>) {
-        let nonzero = entries.into_iter().filter(|&(_, value)| value != 0.0);
-        self.columns.push(nonzero.map(|(column, value)| {
+        entries.into_iter().filter(|&(_, value)| value != 0.0).for_each(|(column, value)| {
+            self.columns.items.push(column);
             self.values.push(value);
-            column
-        }));
+        });
+        self.columns.push([]);
     }
 
     #[inline]
@@ -116,9 +155,22 @@ impl Rows {
     }
 
     pub(super) fn transposed(&self) -> Self {
-        let keyed = self.entries().map(|(row, column, value)| (column, (row, value)));
-        let Lists { bounds, items } = Lists::grouped(self.len(), keyed);
-        let (items, values) = items.into_iter().unzip();
+        let columns = &self.columns;
+        let (mut bounds, total) = cursors(self.len(), columns.items.iter().copied());
+        let (mut items, mut values) =
+            (huge_pages::filled(0, total), huge_pages::filled(0.0, total));
+        let cursors = &mut bounds[1..];
+        for row in 0..self.len() {
+            for at in columns.range(row) {
+                if let Some(&later) = columns.items.get(at + AHEAD / 2) {
+                    prefetch_index(&items, cursors[later as usize]);
+                    prefetch_index(&values, cursors[later as usize]);
+                }
+                let next = &mut cursors[columns.prefetching(at, cursors)];
+                (items[*next], values[*next]) = (row as u32, self.values[at]);
+                *next += 1;
+            }
+        }
         Self { columns: Lists { bounds, items }, values }
     }
 }
@@ -131,8 +183,11 @@ pub(super) fn pairwise_sum<T>(items: &[T], term: impl Fn(&T) -> f64 + Copy) -> f
         let (first, second) = items.split_at(items.len() / 2);
         pairwise_sum(first, term) + pairwise_sum(second, term)
     }
-    if items.len() > 32 {
+    if items.len() > 64 {
         return halves(items, term);
     }
-    items.iter().fold(0.0, |sum, item| sum + term(item))
+    let (fours, rest) = items.as_chunks::<4>();
+    let add = |sums: [f64; 4], four: &[T; 4]| std::array::from_fn(|at| sums[at] + term(&four[at]));
+    let [a, b, c, d] = fours.iter().fold([0.0; 4], add);
+    rest.iter().fold((a + c) + (b + d), |sum, item| sum + term(item))
 }

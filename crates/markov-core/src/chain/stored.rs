@@ -7,7 +7,7 @@ use super::rows::{Lists, Rows};
 use crate::handwritten::{Document, Draft, Stored};
 use crate::io::FileError;
 use crate::model_file::{Format, ModelReader, ModelWriter};
-use crate::{Alphabet, Distribution, Normalization, StateId};
+use crate::{Alphabet, Distribution, Normalization, StateId, huge_pages};
 
 impl Stored for Chain {
     const FORMAT: Format = Format { kind: "chain", version: 1 };
@@ -50,9 +50,10 @@ impl Stored for Chain {
 
     fn read_sections(reader: &mut ModelReader) -> Result<Self, FileError> {
         let states: Alphabet<StateId> = reader.value()?;
-        let start = reader.array::<f64>()?.to_vec();
-        let bounds: Vec<_> = reader.array::<u64>()?.iter().map(|&bound| bound as usize).collect();
-        let (items, values) = (reader.array::<u32>()?.to_vec(), reader.array::<f64>()?.to_vec());
+        let start = huge_pages::collect(reader.array::<f64>()?.iter().copied());
+        let bounds = huge_pages::collect(reader.array::<u64>()?.iter().map(|&at| at as usize));
+        let items = huge_pages::collect(reader.array::<u32>()?.iter().copied());
+        let values = huge_pages::collect(reader.array::<f64>()?.iter().copied());
         let columns = Lists { bounds, items };
         let ascends = |row: &[u32]| {
             row.is_sorted_by(|a, b| a < b) && row.last().is_none_or(|&to| to < states.len() as u32)

@@ -2,10 +2,13 @@
 
 use nalgebra::RowDVector;
 use rand::{Rng, RngExt};
+use rayon::prelude::*;
 
+use super::bands::Bands;
+use super::model::MAX_DENSE_STATES;
 use super::rows::pairwise_sum;
-use super::{Chain, ChainError, MAX_DENSE_STATES};
-use crate::{LogProb, StateId};
+use super::{Chain, ChainError};
+use crate::{LogProb, StateId, huge_pages};
 
 /// The most multiplications that [`Chain::distribution_after`] will make: some minutes' worth.
 const MAX_STEP_WORK: usize = 1 << 38;
@@ -51,6 +54,7 @@ impl Chain {
         ChainError::check_size(squaring.unwrap_or(stepping), MAX_STEP_WORK, "multiplications")?;
         let mut probs = match squaring {
             Some(_) => self.after_squaring(steps)?,
+            None if self.suits_bands(steps) => self.after_sweeping(steps),
             None => self.after_stepping(steps),
         };
         let sum = pairwise_sum(&probs, |&prob| prob);
@@ -59,7 +63,10 @@ impl Chain {
     }
 
     fn after_stepping(&self, steps: usize) -> Vec<f64> {
-        let (mut probs, mut next) = (self.start().to_vec(), vec![0.0; self.states().len()]);
+        let (mut probs, mut next) = (
+            huge_pages::collect(self.start().iter().copied()),
+            huge_pages::filled(0.0, self.states().len()),
+        );
         for _ in 0..steps {
             for (from, &mass) in probs.iter().enumerate().filter(|&(_, &mass)| mass > 0.0) {
                 let row = self.rows.values(from);
@@ -73,6 +80,30 @@ impl Chain {
             }
             std::mem::swap(&mut probs, &mut next);
             next.fill(0.0);
+        }
+        probs
+    }
+
+    /// Whether the chain is so large, and the steps are so many, that a new layout pays.
+    fn suits_bands(&self, steps: usize) -> bool {
+        steps >= 16 && self.rows.len() > MAX_DENSE_STATES
+    }
+
+    fn after_sweeping(&self, steps: usize) -> Vec<f64> {
+        let bands = Bands::new(self.rows.len(), |from| {
+            let stays = self.rows.values(from).is_empty().then_some((from as u32, 1.0));
+            self.rows.row(from).chain(stays)
+        });
+        let mut probs = huge_pages::collect(self.start().iter().copied());
+        let mut next = huge_pages::filled(0.0, probs.len());
+        for _ in 0..steps {
+            next.par_chunks_mut(bands.width).enumerate().for_each_init(
+                Vec::new,
+                |sums, (band, next)| {
+                    next.copy_from_slice(&bands.inflows(band, &probs, sums)[..next.len()]);
+                },
+            );
+            std::mem::swap(&mut probs, &mut next);
         }
         probs
     }

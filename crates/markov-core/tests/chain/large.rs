@@ -1,7 +1,7 @@
 //! Chains past one small dense block, whose answers have closed forms.
 
 use markov_core::chain::Chain;
-use markov_core::{StateId, generator};
+use markov_core::{Distribution, StateId, generator};
 use rand::RngExt;
 
 use crate::{assert_close, normalized, stationary, walk};
@@ -33,6 +33,8 @@ fn graphs_of_many_shapes_with_wild_weights() {
     check_undirected(900, grid(30).map(&mut weigh));
     check_undirected(2000, (1..2000).map(|at| (at / 3, at)).map(&mut weigh));
     check_undirected(1000, (1..1000).flat_map(|at| [(0, at), (at - 1, at)]).map(&mut weigh));
+    let around = |at| [1, 2, 3].map(|by| (at, (at + by) % 700));
+    check_undirected(700, (0..700).flat_map(around).map(&mut weigh));
     check_undirected(300, (0..300).flat_map(|i| (0..i).map(move |j| (i, j))).map(&mut weigh));
 }
 
@@ -119,4 +121,14 @@ fn a_deep_well_is_left_to_both_sides_alike() {
     assert_close(classes.absorption().unwrap(), &[0.5, 0.5], 1e-12);
     assert_close([classes.absorption_by_state().unwrap()[0][100]], &[0.5], 1e-12);
     assert_eq!(classes.absorption_times().unwrap()[100], f64::INFINITY);
+}
+
+#[test]
+fn many_steps_at_once_are_the_same_as_a_few_at_a_time() {
+    let len = 17_000;
+    let moves = (100..len).flat_map(|at| [(at, at * 7 % len, 1.0), (at, at / 50, 0.1)]);
+    let chain = walk(len, moves);
+    let halfway = Distribution::new(chain.distribution_after(8).unwrap()).unwrap();
+    let expected = chain.clone().with_start(halfway).unwrap().distribution_after(8).unwrap();
+    assert_close(chain.distribution_after(16).unwrap(), &expected, 1e-13);
 }

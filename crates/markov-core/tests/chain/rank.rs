@@ -77,3 +77,13 @@ fn threads_do_not_change_the_ranks() {
     });
     assert!(one == three);
 }
+
+#[test]
+fn a_hub_keeps_its_digits() {
+    let (len, damping) = (20_000, RankOptions::default().damping);
+    let spokes = (1..len).flat_map(|at| [(at, 0, 1.0), (0, at, 1.0)]);
+    let graph = Graph::new(links(len, spokes)).unwrap();
+    let options = RankOptions { tolerance: Some(2e-13), ..RankOptions::default() };
+    let hub = (damping + (1.0 - damping) / len as f64) / (1.0 + damping);
+    assert_close([graph.pagerank(&options).unwrap().ranks[0]], &[hub], 2e-13);
+}

@@ -135,6 +135,20 @@ fn words_and_numbers_may_mix_and_repeat() {
 }
 
 #[test]
+fn a_long_list_numbers_its_names_by_first_mention() {
+    let mut rng = generator(0);
+    let mut name = || {
+        let number = rng.random_range(0..3000) * [1, 1, 30_011].choose(&mut rng).unwrap();
+        ["", "", "0", "page/"].choose(&mut rng).unwrap().to_string() + &number.to_string()
+    };
+    let names: Vec<_> = (0..60_000).map(|_| name()).collect();
+    let links = names.iter().enumerate().map(|(at, to)| (&*names[at / 3], &**to, 1.0));
+    let links: Vec<_> = links.collect();
+    let text: String = links.iter().map(|(from, to, _)| format!("{from}\t{to}\n")).collect();
+    assert!(edges(&text).unwrap() == listed(&links));
+}
+
+#[test]
 fn a_wrong_edge_list_gets_its_line_and_cause() {
     for (text, message) in [
         ("a b\nb c\nc\nd a\n", "e:3: expected a source and a target"),

@@ -185,3 +185,12 @@ fn a_sound_envelope_around_a_wrong_chain_is_refused() {
     assert!(load(&[0, 2, 2], &[1, 1], &[0.5, 0.5]).is_err());
     assert!(load(&[0, 2, 2], &[0, 1], &[f64::NAN, 0.5]).is_err());
 }
+
+#[test]
+fn a_sequence_stops_at_its_end_mark() {
+    let moves = [("a", "</s>", 0.75), ("a", "a", 0.25), ("</s>", "a", 1.0)];
+    let chain = Chain::from_transitions(moves).unwrap().starting_in("a").unwrap();
+    let sequences = chain.likeliest(3, 9).unwrap();
+    assert_eq!(sequences[0].states, chain.path(["a", "</s>"]).unwrap());
+    assert_close(sequences.iter().map(|one| one.log_prob.prob()), &[0.75, 0.1875, 0.0625], 1e-15);
+}

@@ -80,6 +80,15 @@ fn faults() {
 }
 
 #[test]
+fn a_fitted_chain_can_be_piped() {
+    let sandbox = Sandbox::new();
+    for fit in ["chain fit -o -", "chain fit -o - --json"] {
+        let chain = sandbox.ok(fit, "a b a\n");
+        assert_eq!(sandbox.ok("chain stationary -", &chain), "a\t0.5\nb\t0.5\n");
+    }
+}
+
+#[test]
 fn fitting_never_takes_a_whole_sequence_for_one_state() {
     let sandbox = Sandbox::new();
     for input in ["ACGT\nAACC\n", "sun,rain,sun\n", "sun\nrain\nsun\n"] {

@@ -1,12 +1,10 @@
 //! A graph laid out for sweeping.
 
+use crate::chain::bands::Bands;
 use crate::chain::model::find_state;
 use crate::chain::rows::{Lists, pairwise_sum};
 use crate::chain::{ChainError, Links};
-use crate::{Alphabet, DistributionError, StateId};
-
-/// Nodes with up to this many incoming links are placed beside others with just as many.
-const SORTED_DEGREES: u32 = 32;
+use crate::{Alphabet, DistributionError, StateId, huge_pages};
 
 /// A directed graph with named nodes, ready to be ranked.
 ///
@@ -22,21 +20,16 @@ const SORTED_DEGREES: u32 = 32;
 #[derive(Clone, Debug)]
 pub struct Graph {
     nodes: Alphabet<StateId>,
-    /// Each node's place in the tables below. Those with many links come first, so that the
-    /// values read most often share the cache, and those with none last. Among the like, runs of
-    /// equal in-degree spare the processor a wrong guess at the end of each list.
-    pub(super) places: Vec<u32>,
     pub(super) incoming: Incoming,
-    /// For each node that has links, what turns its rank into the rank sent per unit of weight.
+    /// For each node, what turns its rank into the rank that it sends; 0 if it has no links.
     pub(super) scales: Vec<f64>,
 }
 
-/// The places that link to each place.
 #[derive(Clone, Debug)]
 pub(super) enum Incoming {
-    Plain(Lists<u32>),
-    /// With the probability that the source takes this link.
-    Weighted(Lists<(u32, f64)>),
+    Plain(Bands<()>),
+    /// With the probability that the source takes each link.
+    Weighted(Bands<f64>),
 }
 
 impl Graph {
@@ -46,44 +39,37 @@ impl Graph {
     ///
     /// There are no nodes, or one node's weights add up to infinity.
     pub fn new(links: Links) -> Result<Self, ChainError> {
-        let Links { nodes, mut ends, weights } = links;
+        let Links { nodes, ends, weights } = links;
         let len = nodes.len();
         if len == 0 {
             return Err(ChainError::Empty);
         }
         ChainError::check_size(ends.len(), u32::MAX as usize, "links")?;
-        let mut degrees = vec![[0_u32; 2]; len];
-        for &[from, to] in &ends {
-            degrees[from as usize][0] += 1;
-            degrees[to as usize][1] += 1;
-        }
-        let key = |&[out, into]: &[u32; 2]| {
-            out.leading_zeros() * (SORTED_DEGREES + 1) + into.min(SORTED_DEGREES)
-        };
-        let keys = key(&[0, u32::MAX]) as usize + 1;
-        let order = Lists::grouped(keys, degrees.iter().map(key).zip(0_u32..)).items;
-        let mut places = vec![0; len];
-        order.iter().zip(0..).for_each(|(&node, place)| places[node as usize] = place);
-        let out_degrees = order.iter().map(|&node| degrees[node as usize][0]);
-        let mut scales: Vec<_> =
-            out_degrees.take_while(|&out| out > 0).map(|out| f64::from(out).recip()).collect();
-        ends.as_flattened_mut().iter_mut().for_each(|node| *node = places[*node as usize]);
-
+        tracing::debug!("laying out {len} nodes and {} links", ends.len());
+        let mut scales = huge_pages::with_capacity(len);
         let incoming = if weights.is_empty() {
-            Incoming::Plain(Lists::grouped(len, ends.iter().map(|&[from, to]| (to, from))))
+            let outgoing = Lists::grouped(len, ends.iter().map(|&[from, to]| (from, (to, ()))));
+            drop(ends);
+            let degrees = (0..len).map(|node| outgoing.range(node).len() as f64);
+            scales.extend(degrees.map(|degree| if degree > 0.0 { degree.recip() } else { 0.0 }));
+            Incoming::Plain(Bands::new(len, |node| outgoing.get(node).iter().copied()))
         } else {
-            let links = ends.iter().zip(&weights);
-            let sums = weight_sums(scales.len(), links.clone().map(|(ends, &x)| (ends[0], x)));
-            if let Some(place) = sums.iter().position(|sum| sum.is_infinite()) {
-                let state = nodes.name(StateId(order[place])).into();
-                return Err(ChainError::Row { state, cause: DistributionError::Sum(sums[place]) });
+            let keyed = ends.iter().zip(&weights).map(|(&[from, to], &x)| (from, (to, x)));
+            let mut outgoing = Lists::grouped(len, keyed);
+            drop((ends, weights));
+            for (node, name) in nodes.names().enumerate() {
+                let links = outgoing.get_mut(node);
+                let sum = pairwise_sum(links, |link| link.1);
+                if sum.is_infinite() {
+                    let cause = DistributionError::Sum(sum);
+                    return Err(ChainError::Row { state: name.into(), cause });
+                }
+                links.iter_mut().for_each(|link| link.1 /= sum);
+                scales.push(f64::from(sum > 0.0));
             }
-            scales.fill(1.0);
-            let keyed = links.map(|(&[from, to], x)| (to, (from, x / sums[from as usize])));
-            Incoming::Weighted(Lists::grouped(len, keyed))
+            Incoming::Weighted(Bands::new(len, |node| outgoing.get(node).iter().copied()))
         };
-        tracing::debug!("laid out {len} nodes and {} links", ends.len());
-        Ok(Self { nodes, places, incoming, scales })
+        Ok(Self { nodes, incoming, scales })
     }
 
     /// The names of the nodes.
@@ -99,9 +85,4 @@ impl Graph {
     pub fn node(&self, name: &str) -> Result<StateId, ChainError> {
         find_state(&self.nodes, name)
     }
-}
-
-fn weight_sums(len: usize, weights: impl Iterator<Item = (u32, f64)> + Clone) -> Vec<f64> {
-    let lists = Lists::grouped(len, weights);
-    (0..len).map(|node| pairwise_sum(lists.get(node), |&weight| weight)).collect()
 }

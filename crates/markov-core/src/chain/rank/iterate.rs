@@ -1,20 +1,18 @@
 //! Block Gauss-Seidel sweeps, under a bound on the error.
 //!
-//! The nodes are cut into slabs, each of which sees the new ranks of those before it. After a sweep
-//! that changed the ranks by δ, one step of the surfer would change them by at most δ. Each step
-//! shrinks the error by the damping d, so the error is at most δ / (1 - d), at any size.
+//! The nodes are cut into slabs, each of which sees the new ranks of those before it. Threads
+//! share a slab's bands. After a sweep that changed the ranks by δ, one step of the surfer would
+//! change them by at most δ. Each step shrinks the error by the damping d, so the error is at most
+//! δ / (1 - d), at any size.
 
 use rayon::prelude::*;
 
 use super::graph::Incoming;
 use super::{Graph, RankOptions, Ranking};
 use crate::chain::ChainError;
-use crate::chain::rows::{Lists, pairwise_sum};
-
-const SLABS: usize = 32;
-
-/// The nodes in one thread's share of a slab. It is fixed, so that rounding is too.
-const SHARE_NODES: usize = 4096;
+use crate::chain::bands::{Bands, MIN_BANDS, Weight};
+use crate::chain::rows::pairwise_sum;
+use crate::huge_pages;
 
 /// The most that rounding can hide in a sweep, given that all long sums are pairwise.
 const ROUNDING: f64 = 64.0 * f64::EPSILON;
@@ -34,67 +32,67 @@ impl Graph {
         let (reachable, range) =
             (tolerance > 1.5 * ROUNDING / (1.0 - damping), "over 2.2e-14 / (1 - damping)");
         ChainError::check_setting(reachable, "the tolerance", range, tolerance)?;
-        let len = self.places.len();
-        let mut teleport = vec![1.0 / len as f64; len];
         if let Some(probs) = &options.teleport {
-            ChainError::check_length(len, probs.len(), "teleport probabilities")?;
-            self.places.iter().zip(&**probs).for_each(|(&at, &prob)| teleport[at as usize] = prob);
+            ChainError::check_length(self.scales.len(), probs.len(), "teleport probabilities")?;
         }
-        let mut ranking = match &self.incoming {
-            Incoming::Plain(lists) => {
-                self.iterate(lists, |&from, sent| sent[from as usize], &teleport, options)
-            }
-            Incoming::Weighted(lists) => {
-                self.iterate(lists, |&(from, p), sent| p * sent[from as usize], &teleport, options)
-            }
-        }?;
-        ranking.ranks = self.places.iter().map(|&place| ranking.ranks[place as usize]).collect();
-        Ok(ranking)
+        match &self.incoming {
+            Incoming::Plain(bands) => self.iterate(bands, options),
+            Incoming::Weighted(bands) => self.iterate(bands, options),
+        }
     }
 
-    /// Gives the ranks by place.
-    fn iterate<Link: Sync>(
+    fn iterate(
         &self,
-        incoming: &Lists<Link>,
-        inflow: impl Fn(&Link, &[f64]) -> f64 + Sync,
-        teleport: &[f64],
+        bands: &Bands<impl Weight>,
         options: &RankOptions,
     ) -> Result<Ranking, ChainError> {
-        let (&RankOptions { damping, max_iterations, .. }, tolerance) =
-            (options, options.tolerance());
-        let (mut ranks, linking) = (teleport.to_vec(), self.scales.len());
-        let mut sent: Vec<_> = ranks.iter().zip(&self.scales).map(|(x, scale)| x * scale).collect();
-        let masses = |ranks: &[f64]| {
-            [&ranks[..linking], &ranks[linking..]].map(|part| pairwise_sum(part, |&rank| rank))
-        };
-        let slab_nodes = ranks.len().div_ceil(SLABS);
-        let ([mut following, mut dangling], mut error_bound) = (masses(&ranks), 2.0);
+        let &RankOptions { damping, max_iterations, .. } = options;
+        let (len, width, tolerance) = (self.scales.len(), bands.width, options.tolerance());
+        let (given, even) = (options.teleport.as_deref(), 1.0 / len as f64);
+        let teleport = |node: usize| given.map_or(even, |probs| probs[node]);
+        let mut ranks = huge_pages::collect((0..len).map(teleport));
+        let mut sent = huge_pages::collect(ranks.iter().zip(&self.scales).map(|(x, by)| x * by));
+        let dangling: Vec<_> = (0..len).filter(|&node| self.scales[node] == 0.0).collect();
+        let slab_nodes = len.div_ceil(MIN_BANDS).next_multiple_of(width);
+        let (mut total, mut error_bound) = (pairwise_sum(&ranks, |&rank| rank), 2.0);
+        // For each band, its ranks' change and their sum.
+        let (mut outcomes, mut sums) = (Vec::new(), Vec::new());
         for iterations in 1..=max_iterations {
-            let (jumping, mut change) = ((1.0 - damping) * following + dangling, 0.0);
+            let stuck = pairwise_sum(&dangling, |&node| ranks[node]);
+            let jumping = (1.0 - damping) * total + damping * stuck;
+            outcomes.clear();
             for (first, slab) in (0..).step_by(slab_nodes).zip(ranks.chunks_mut(slab_nodes)) {
-                let update = |(share, ranks): (usize, &mut [f64])| {
-                    let mut change = 0.0;
-                    for (node, rank) in (first + share * SHARE_NODES..).zip(ranks) {
-                        let linked = pairwise_sum(incoming.get(node), |link| inflow(link, &sent));
-                        let new = damping * linked + jumping * teleport[node];
-                        change += (new - std::mem::replace(rank, new)).abs();
+                let update = |sums: &mut Vec<f64>, (band, ranks): (usize, &mut [f64])| {
+                    let first = first + band * width;
+                    let inflows = &mut bands.inflows(first / width, &sent, sums)[..ranks.len()];
+                    // Each inflow gives way to the change that it makes.
+                    let set = |((rank, inflow), jump): ((&mut f64, &mut f64), f64)| {
+                        let new = damping * *inflow + jumping * jump;
+                        *inflow = (new - std::mem::replace(rank, new)).abs();
+                    };
+                    let nodes = ranks.iter_mut().zip(&mut *inflows);
+                    match given {
+                        Some(probs) => nodes.zip(probs[first..].iter().copied()).for_each(set),
+                        None => nodes.map(|node| (node, even)).for_each(set),
                     }
-                    change
+                    [inflows, ranks].map(|terms| pairwise_sum(terms, |&term| term))
                 };
-                change += if slab.len() > SHARE_NODES {
-                    let shares = slab.par_chunks_mut(SHARE_NODES).enumerate();
-                    shares.map(update).collect::<Vec<_>>().into_iter().sum()
+                if slab.len() > width {
+                    outcomes.par_extend(
+                        slab.par_chunks_mut(width).enumerate().map_init(Vec::new, update),
+                    );
                 } else {
-                    update((0, slab))
-                };
-                let senders = sent.iter_mut().zip(&self.scales).skip(first);
+                    outcomes.push(update(&mut sums, (0, slab)));
+                }
+                let senders = sent[first..].iter_mut().zip(&self.scales[first..]);
                 senders.zip(slab).for_each(|((sent, scale), rank)| *sent = *rank * scale);
             }
-            [following, dangling] = masses(&ranks);
-            error_bound = (change / (following + dangling) + ROUNDING) / (1.0 - damping);
+            let change;
+            [change, total] = [0, 1].map(|part| pairwise_sum(&outcomes, |outcome| outcome[part]));
+            error_bound = (change / total + ROUNDING) / (1.0 - damping);
             if error_bound <= tolerance {
                 tracing::debug!("{iterations} sweeps left an error of at most {error_bound:.1e}");
-                ranks.iter_mut().for_each(|rank| *rank /= following + dangling);
+                ranks.iter_mut().for_each(|rank| *rank /= total);
                 return Ok(Ranking { ranks, error_bound, iterations });
             }
         }

@@ -1,44 +1,14 @@
 //! Edge lists. Threads cut blocks into names and weights; the names are then numbered in order.
 
-use std::fmt::Write;
-
 use csv::StringRecord;
 
 use super::ReadOptions;
 use super::dialect::{BLANKS, Dialect, Splitter, excerpt, is_hashtag};
 use super::edge_header::{self, Columns};
+use super::numbering::{Collector, Parsed};
 use super::table::Table;
 use crate::chain::Links;
 use crate::io::{Block, FileError, map_in_order};
-
-/// Marks a name that is kept as text. Without it, a name is the number that it spells.
-const TEXT: u32 = 1 << 31;
-
-/// The table of numeric names may grow to this many entries for each node.
-const TABLE_SPARSITY: usize = 32;
-
-/// The links of one block.
-#[derive(Default)]
-struct Parsed {
-    /// The source and target of each link in turn: a number, or `TEXT` plus a place in `texts`.
-    names: Vec<u32>,
-    texts: StringRecord,
-    weights: Vec<f64>,
-}
-
-impl Parsed {
-    /// The entry of `names` for a name that is kept as text.
-    #[inline]
-    fn keep(&mut self, name: &str) -> u32 {
-        // Lists are often sorted by source, and then a source is looked up once.
-        let last_source = self.names.len().checked_sub(2).map_or(0, |at| self.names[at]);
-        if last_source >= TEXT && &self.texts[(last_source - TEXT) as usize] == name {
-            return last_source;
-        }
-        self.texts.push_field(name);
-        TEXT | (self.texts.len() - 1) as u32
-    }
-}
 
 pub(super) fn read(mut table: Table, options: &ReadOptions) -> Result<Links, FileError> {
     let (first, columns) = edge_header::find(&table, options.header)?;
@@ -204,54 +174,4 @@ fn plain_word(text: &str, at: usize, separator: u8) -> Option<(&str, usize)> {
     let is_plain = |byte: u8| (b'#'..b'{').contains(&byte) && byte != separator;
     let end = at + rest.iter().position(|&byte| !is_plain(byte))?;
     (end > at && !matches!(rest[0], b'#' | b'%')).then(|| (&text[at..end], end))
-}
-
-#[derive(Default)]
-struct Collector {
-    links: Links,
-    /// For each numeric name, its node plus one, or 0. It only spares a look-up by text.
-    by_number: Vec<u32>,
-    /// The node of each of a block's texts so far.
-    by_text: Vec<u32>,
-    spelled: String,
-}
-
-impl Collector {
-    fn take(&mut self, parsed: &mut Parsed) {
-        for name in &mut parsed.names {
-            *name = match self.by_number.get(*name as usize) {
-                Some(&known @ 1..) => known - 1,
-                _ if *name >= TEXT => self.add_text(&parsed.texts, (*name - TEXT) as usize),
-                _ => self.add_number(*name as usize),
-            };
-        }
-        let (ends, _) = parsed.names.as_chunks();
-        if parsed.weights.is_empty() {
-            self.links.ends.extend_from_slice(ends);
-        }
-        ends.iter().zip(parsed.weights.drain(..)).for_each(|(&ends, x)| self.links.push(ends, x));
-        parsed.names.clear();
-        parsed.texts.clear();
-        self.by_text.clear();
-    }
-
-    #[inline]
-    fn add_text(&mut self, texts: &StringRecord, place: usize) -> u32 {
-        if place == self.by_text.len() {
-            self.by_text.push(self.links.add_node(&texts[place]).0);
-        }
-        self.by_text[place]
-    }
-
-    #[inline(never)]
-    fn add_number(&mut self, number: usize) -> u32 {
-        self.spelled.clear();
-        let _ = write!(self.spelled, "{number}");
-        let node = self.links.add_node(&self.spelled).0;
-        if number < TABLE_SPARSITY * self.links.nodes.len() {
-            self.by_number.resize(self.by_number.len().max(number + 1), 0);
-            self.by_number[number] = node + 1;
-        }
-        node
-    }
 }

@@ -65,6 +65,10 @@ impl<'a, 'b> Fasta<'a, 'b> {
 
 fn add_letters(line: Line, letters: &mut String) -> Result<(), FileError> {
     let start = letters.len();
+    if letters.capacity() - start < line.text.len() {
+        // Doubling would set aside hundreds of megabytes beside a chromosome.
+        letters.reserve_exact(line.text.len() + if start < 1 << 20 { start } else { start / 8 });
+    }
     // Without an early exit, this check runs on whole vectors.
     if line.text.bytes().fold(true, |all, byte| all & byte.is_ascii_alphabetic()) {
         letters.push_str(line.text);

@@ -194,7 +194,7 @@ pub(super) fn read(mut table: Table) -> Result<Matrix, FileError> {
             names.map_err(|twice| table.error(None, twice))?
         }
     };
-    let mut rows = Rows::default();
+    let mut rows = Rows::with_capacity(columns, parsed.iter().map(|row| row.entries.len()).sum());
     parsed.iter_mut().for_each(|row| rows.push(std::mem::take(&mut row.entries)));
     Ok(Matrix { states, rows, lines: parsed.iter().map(|row| row.line).collect() })
 }

@@ -5,6 +5,7 @@ mod edge_header;
 mod edges;
 mod fasta;
 mod matrix;
+mod numbering;
 mod table;
 
 pub use fasta::{Fasta, Record};

@@ -11,6 +11,7 @@ use super::aggregate::Hierarchy;
 use super::progress::Progress;
 use crate::chain::ChainError;
 use crate::chain::rows::{Lists, Rows, pairwise_sum};
+use crate::huge_pages;
 
 /// After plain sweeps, each kind of aggregation: how many rounds must lie ahead before it takes
 /// over, and its boldness. Steps between aggregates make a smooth error look stiffer than it is, so
@@ -23,17 +24,16 @@ const INERTIA: f64 = 0.05;
 /// Shares are kept above this, where their ratios still mean something.
 pub(super) const FLOOR: f64 = 1e-280;
 
-/// The stationary distribution of irreducible `moves` with no loops.
-pub(super) fn solve(moves: &Rows) -> Result<Vec<f64>, ChainError> {
-    tracing::debug!("iterating on {} states", moves.len());
-    let incoming = moves.transposed();
+/// The stationary distribution of an irreducible chain with no loops, given by target.
+pub(super) fn solve(incoming: &Rows) -> Result<Vec<f64>, ChainError> {
+    tracing::debug!("iterating on {} states", incoming.len());
     let level = Level::new(&incoming.columns, &incoming.values);
     let mut rng = crate::generator(0);
-    let mut start =
-        || -> Vec<f64> { (0..moves.len()).map(|_| rng.random_range(0.1..1.0)).collect() };
+    let mut start = || huge_pages::collect((0..incoming.len()).map(|_| rng.random_range(0.1..1.0)));
     let (mut first, mut second) = (start(), start());
     let (mut progress, mut hierarchy) = (Progress::default(), None::<Hierarchy>);
-    let (mut before, mut rounds, mut stages) = (first.clone(), 0.0, STAGES.into_iter().peekable());
+    let (mut before, mut rounds, mut stages) =
+        (huge_pages::filled(0.0, first.len()), 0.0, STAGES.into_iter().peekable());
     loop {
         before.copy_from_slice(&first);
         let improve = |shares: &mut Vec<f64>| {
@@ -57,10 +57,10 @@ pub(super) fn solve(moves: &Rows) -> Result<Vec<f64>, ChainError> {
         if let Some((_, boldness)) =
             stages.next_if(|stage| progress.rounds_left_on_pace() > stage.0)
         {
-            hierarchy = Some(Hierarchy::new(&incoming, &first, boldness));
+            hierarchy = Some(Hierarchy::new(incoming, &first, boldness));
             progress.change_pace();
         }
-        progress.check(moves.values.len() * if hierarchy.is_some() { 16 } else { 2 })?;
+        progress.check(incoming.values.len() * if hierarchy.is_some() { 16 } else { 2 })?;
     }
 }
 
@@ -78,7 +78,7 @@ pub(super) struct Level<'a> {
 
 impl<'a> Level<'a> {
     pub(super) fn new(sources: &'a Lists<u32>, rates: &'a [f64]) -> Self {
-        let mut outflow = vec![0.0; sources.len()];
+        let mut outflow = huge_pages::filled(0.0, sources.len());
         sources.items.iter().zip(rates).for_each(|(&from, rate)| outflow[from as usize] += rate);
         Self { sources, rates, outflow }
     }
@@ -86,8 +86,10 @@ impl<'a> Level<'a> {
     /// A Gauss-Seidel sweep: each state in turn gets the share that balances its inflow.
     pub(super) fn sweep(&self, states: impl Iterator<Item = usize>, shares: &mut [f64]) {
         for state in states {
-            let arcs = self.sources.get(state).iter().zip(&self.rates[self.sources.range(state)]);
-            let inflow: f64 = arcs.map(|(&from, rate)| shares[from as usize] * rate).sum();
+            let (arcs, mut inflow) = (self.sources.range(state), 0.0);
+            for (at, rate) in arcs.clone().zip(&self.rates[arcs]) {
+                inflow += shares[self.sources.prefetching(at, shares)] * rate;
+            }
             shares[state] =
                 INERTIA * shares[state] + (1.0 - INERTIA) / self.outflow[state] * inflow;
         }

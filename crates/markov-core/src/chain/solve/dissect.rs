@@ -3,11 +3,17 @@
 
 use std::ops::Range;
 
-use crate::chain::MAX_DENSE_STATES;
+use prefetch_index::prefetch_index;
+
+use crate::chain::model::MAX_DENSE_STATES;
 use crate::chain::rows::Lists;
+use crate::huge_pages;
 
 /// A part this small is not cut further.
 const LEAF_STATES: usize = 12;
+
+/// How many states along a path or a thin part are eliminated together.
+const RUN_STATES: usize = 4;
 
 /// Lopsided cuts are made only until the searches have reached each state this often on average.
 const MAX_VISITS: usize = 24;
@@ -18,7 +24,8 @@ const PLACED: u32 = u32::MAX;
 /// Groups of states, to be eliminated in this order, or `None` if the graph has no small cuts.
 /// `last` is made the last state of all.
 pub(super) fn dissect(neighbours: &Lists<u32>, last: Option<u32>) -> Option<Lists<u32>> {
-    let mut search = Search { neighbours, marks: vec![0; neighbours.len()], mark: 0, visits: 0 };
+    let mut search =
+        Search { neighbours, marks: huge_pages::filled(0, neighbours.len()), mark: 0, visits: 0 };
     let mut groups = search.peel(last);
 
     // A hub is next to everything, so no cut would be small with it in the graph.
@@ -36,6 +43,12 @@ pub(super) fn dissect(neighbours: &Lists<u32>, last: Option<u32>) -> Option<List
     while let Some(part) = parts.pop() {
         // A search ends far from where it began, which makes its end a good place to begin.
         let levels = (part.len() > LEAF_STATES).then(|| search.levels(part[part.len() - 1]));
+        if let Some(levels) = levels.as_ref().filter(|_| cuts.items.len() <= LEAF_STATES)
+            && is_thin(levels)
+        {
+            levels.items.chunks(RUN_STATES).try_for_each(|run| search.place(run, &mut cuts))?;
+            continue;
+        }
         match levels.as_ref().and_then(|levels| search.best_cut(levels)) {
             Some(cut) => search.place(&cut, &mut cuts)?,
             None => search.place(&part, &mut cuts)?,
@@ -44,6 +57,13 @@ pub(super) fn dissect(neighbours: &Lists<u32>, last: Option<u32>) -> Option<List
     }
     (0..cuts.len()).rev().for_each(|cut| groups.push(cuts.get(cut).iter().copied()));
     Some(groups)
+}
+
+/// Whether a part is like a ring or a ladder. If it borders on few cuts, it is then best taken
+/// from end to end, which needs no more searches.
+fn is_thin(levels: &Lists<u32>) -> bool {
+    let widest = (levels.len() / 4).min(LEAF_STATES);
+    (0..levels.len()).all(|level| levels.range(level).len() <= widest)
 }
 
 struct Search<'a> {
@@ -59,16 +79,23 @@ impl Search<'_> {
     /// Takes states with one neighbour left for as long as there are any, which adds no fill.
     fn peel(&mut self, last: Option<u32>) -> Lists<u32> {
         let states = 0..self.neighbours.len();
-        let mut degrees: Vec<_> = states.clone().map(|at| self.neighbours.get(at).len()).collect();
-        last.into_iter().for_each(|last| degrees[last as usize] = usize::MAX);
+        let degrees = states.clone().map(|at| self.neighbours.get(at).len() as u32);
+        let mut degrees = huge_pages::collect(degrees);
+        last.into_iter().for_each(|last| degrees[last as usize] = u32::MAX);
         let mut leaves: Vec<_> = states.filter(|&state| degrees[state] <= 1).collect();
         let mut groups = Lists::default();
         while let Some(leaf) = leaves.pop() {
             self.marks[leaf] = PLACED;
-            groups.push([leaf as u32]);
+            groups.items.push(leaf as u32);
+            let waiting = leaves.len();
             for next in self.neighbours.get(leaf).iter().map(|&next| next as usize) {
                 degrees[next] -= 1;
                 leaves.extend((degrees[next] == 1 && self.marks[next] != PLACED).then_some(next));
+            }
+            // A path is taken a few states at a time.
+            let run = groups.items.len() - groups.bounds[groups.len()];
+            if leaves.len() == waiting || run == RUN_STATES {
+                groups.push([]);
             }
         }
         groups
@@ -100,6 +127,12 @@ impl Search<'_> {
         while !Range::is_empty(&level) {
             levels.bounds.push(level.end);
             for at in level.clone() {
+                if let Some(queue) = levels.items[at..].first_chunk::<32>() {
+                    let Lists { bounds, items } = self.neighbours;
+                    prefetch_index(bounds, queue[31] as usize);
+                    prefetch_index(items, bounds[queue[15] as usize]);
+                    prefetch_index(items, bounds[queue[15] as usize + 1]);
+                }
                 for &next in self.neighbours.get(levels.items[at] as usize) {
                     if self.marks[next as usize] < self.mark {
                         self.marks[next as usize] = self.mark;

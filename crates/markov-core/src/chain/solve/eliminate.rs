@@ -6,6 +6,7 @@ use super::plan::Plan;
 use super::rate::Rate;
 use super::wide::Wide;
 use super::{Columns, Question, System};
+use crate::huge_pages;
 
 /// A state whose chance of reaching any later one, or of leaving the class, underflowed.
 #[derive(Clone, Copy)]
@@ -13,7 +14,7 @@ pub(super) struct Stuck(pub(super) u32);
 
 pub(super) struct Elimination<'a, T> {
     system: &'a System<'a>,
-    plan: &'a Plan,
+    plan: &'a Plan<'a>,
     /// What is added to every rate of every front.
     floor: T,
     /// Whether any product may have underflowed.
@@ -43,8 +44,8 @@ impl<'a, T: Rate> Elimination<'a, T> {
     /// Balances each state's outflow with its inflow, from the others and from outside.
     fn flow(&mut self, entering: Option<&[f64]>) -> Result<Vec<Wide>, Stuck> {
         let (len, closed) = (self.system.len(), entering.is_none());
-        let mut arriving = entering.map_or_else(|| vec![T::default(); len], widened);
-        let mut kept = Vec::with_capacity(self.plan.entries + len);
+        let mut arriving = entering.map_or_else(|| huge_pages::filled(T::default(), len), widened);
+        let mut kept = huge_pages::with_capacity(self.plan.entries + len);
         self.reduce(closed, |states, front| {
             for (state, &pivot) in front.pivots.iter().enumerate() {
                 if !closed {
@@ -54,7 +55,7 @@ impl<'a, T: Rate> Elimination<'a, T> {
                 kept.push(pivot);
             }
         })?;
-        let mut flows = vec![Wide::MIDDLE; len];
+        let mut flows = huge_pages::filled(Wide::MIDDLE, len);
         self.substitute(closed, &kept, 1, &mut flows, |state, later, kept| {
             (T::dot(later, kept) + arriving[state].into()) / kept[later.len()].into()
         });
@@ -63,7 +64,7 @@ impl<'a, T: Rate> Elimination<'a, T> {
 
     fn totals(&mut self, gains: &[Vec<f64>]) -> Result<Columns, Stuck> {
         let mut gains: Vec<Vec<T>> = gains.iter().map(|column| widened(column)).collect();
-        let (mut kept, mut rates) = (Vec::with_capacity(self.plan.entries), Vec::new());
+        let (mut kept, mut rates) = (huge_pages::with_capacity(self.plan.entries), Vec::new());
         self.reduce(false, |states, front| {
             for (state, &pivot) in front.pivots.iter().enumerate() {
                 rates.clear();
@@ -76,7 +77,7 @@ impl<'a, T: Rate> Elimination<'a, T> {
             }
         })?;
         let solve = |gains: Vec<T>| {
-            let mut totals = vec![T::default(); gains.len()];
+            let mut totals = huge_pages::filled(T::default(), gains.len());
             self.substitute(false, &kept, 0, &mut totals, |state, later, onward| {
                 later.iter().zip(onward).fold(gains[state], |sum, (&x, &prob)| sum + x * prob)
             });
@@ -97,7 +98,7 @@ impl<'a, T: Rate> Elimination<'a, T> {
         mut keep: impl FnMut(&[u32], &Front<T>),
     ) -> Result<(), Stuck> {
         let mut waiting = vec![Vec::<Remainder<T>>::new(); self.plan.counts.len()];
-        let (mut front, mut slots) = (Front::default(), vec![0; self.system.len()]);
+        let (mut front, mut slots) = (Front::default(), huge_pages::filled(0, self.system.len()));
         for (number, &parent) in self.plan.parents.iter().enumerate() {
             let (states, count) = (self.plan.fronts.get(number), self.count(number, closed));
             front.reset(states.len(), self.floor);
@@ -130,8 +131,8 @@ impl<'a, T: Rate> Elimination<'a, T> {
                     add(&mut row[column], prob.into());
                 }
             }
-            if count < states.len() {
-                for (from, prob) in self.plan.incoming.row(state as usize) {
+            if let Some(incoming) = self.plan.incoming.filter(|_| count < states.len()) {
+                for (from, prob) in incoming.row(state as usize) {
                     if let Some(row) = slot_of(from as usize).filter(|&row| row >= count) {
                         add(&mut front.row_mut(row)[slot], prob.into());
                     }
@@ -192,7 +193,7 @@ fn spread<T: Rate>(values: &mut [T], states: &[u32], factors: &[T]) {
 }
 
 fn widened<T: Rate>(numbers: &[f64]) -> Vec<T> {
-    numbers.iter().map(|&number| number.into()).collect()
+    huge_pages::collect(numbers.iter().map(|&number| number.into()))
 }
 
 fn narrowed(numbers: Vec<impl Into<Wide>>) -> Vec<f64> {

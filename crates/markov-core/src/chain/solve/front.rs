@@ -9,6 +9,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::rate::{Rate, add_multiple};
+use crate::huge_pages;
 
 /// Up to this many pivots or rows, plain loops beat a matrix product.
 const FEW: usize = 8;
@@ -31,6 +32,7 @@ impl<T: Rate> Front<T> {
     pub(super) fn reset(&mut self, states: usize, floor: T) {
         self.width = states + 1;
         self.cells.clear();
+        huge_pages::reserve(&mut self.cells, states * self.width);
         self.cells.resize(states * self.width, floor);
         self.pivots.clear();
     }

@@ -3,51 +3,61 @@
 use super::{Columns, Question, System, balance};
 use crate::chain::ChainError;
 use crate::chain::rows::Rows;
+use crate::huge_pages::{collect, filled};
 
-pub(super) fn answer(system: &System, question: Question) -> Result<Columns, ChainError> {
-    let moves = system.all_moves();
-    let leaks = || (0..system.len()).map(|from| system.leak(from)).collect::<Vec<_>>();
+/// `incoming` holds the moves into each member of the class.
+pub(super) fn answer(
+    system: &System,
+    incoming: &Rows,
+    question: Question,
+) -> Result<Columns, ChainError> {
+    let leaks = || collect((0..system.len()).map(|from| system.leak(from)));
     match question {
-        Question::Stationary => Ok(vec![balance::solve(&moves)?]),
-        Question::Visits(entering) => Ok(vec![visits(&moves, &leaks(), entering)?]),
-        Question::Totals(gains) => totals(moves, &leaks(), gains),
+        Question::Stationary => Ok(vec![balance::solve(incoming)?]),
+        Question::Visits(entering) => Ok(vec![visits(|to| incoming.row(to), &leaks(), entering)?]),
+        Question::Totals(gains) => {
+            let weights = visits(|to| incoming.row(to), &leaks(), &filled(1.0, system.len()))?;
+            totals(system, &weights, gains)
+        }
     }
 }
 
 /// Sending whatever leaves back in, through one more state, makes the class closed.
-fn visits(moves: &Rows, leaks: &[f64], entering: &[f64]) -> Result<Vec<f64>, ChainError> {
-    let (mut closed, outside, total) = (Rows::default(), leaks.len(), entering.iter().sum::<f64>());
+fn visits<Sources: Iterator<Item = (u32, f64)>>(
+    incoming: impl Fn(usize) -> Sources,
+    leaks: &[f64],
+    entering: &[f64],
+) -> Result<Vec<f64>, ChainError> {
+    let (outside, total) = (leaks.len(), entering.iter().sum::<f64>());
     if total == 0.0 {
         return Ok(entering.to_vec());
     }
-    for (from, &leak) in leaks.iter().enumerate() {
-        closed.push(moves.row(from).chain([(outside as u32, leak)]));
+    let most: usize = (0..outside).map(|to| incoming(to).size_hint().1.unwrap_or(0) + 2).sum();
+    let mut closed = Rows::with_capacity(outside + 1, most);
+    for (to, mass) in entering.iter().enumerate() {
+        closed.push(incoming(to).chain([(outside as u32, mass / total)]));
     }
-    closed.push((0..).zip(entering.iter().map(|mass| mass / total)));
+    closed.push((0..).zip(leaks.iter().copied()));
     let shares = balance::solve(&closed)?;
     if shares[outside] <= balance::FLOOR {
         return Err(ChainError::OutOfRange);
     }
-    Ok(shares[..outside].iter().map(|share| share / shares[outside] * total).collect())
+    Ok(collect(shares[..outside].iter().map(|share| share / shares[outside] * total)))
 }
 
 /// Running the flows of a walk backwards turns the totals into visits: what a state earns enters
-/// there, and leaves where the walk came in.
-fn totals(mut moves: Rows, leaks: &[f64], gains: &[Vec<f64>]) -> Result<Columns, ChainError> {
-    let entering = vec![1.0; leaks.len()];
-    let weights = visits(&moves, leaks, &entering)?;
+/// there, and leaves where the walk came in. `weights` are the visits of a walk from each state.
+fn totals(system: &System, weights: &[f64], gains: &[Vec<f64>]) -> Result<Columns, ChainError> {
     // Each reversed row is scaled by its state's visits, which makes it a row of probabilities.
-    moves = moves.transposed();
-    for (to, weight) in weights.iter().enumerate() {
-        for arc in moves.columns.range(to) {
-            moves.values[arc] *= weights[moves.columns.items[arc] as usize] / weight;
-        }
-    }
-    let leaks: Vec<_> = weights.iter().map(|weight| weight.recip()).collect();
+    let reversed = |to: usize| {
+        system.moves(to).map(move |(from, p)| (from, p * (weights[to] / weights[from as usize])))
+    };
+    let leaks = collect(weights.iter().map(|weight| weight.recip()));
     let solve = |gains: &Vec<f64>| {
-        let earned: Vec<_> = gains.iter().zip(&weights).map(|(gain, x)| gain * x).collect();
-        let visits = visits(&moves, &leaks, &earned)?;
-        Ok(visits.iter().zip(&weights).map(|(visits, weight)| visits / weight).collect())
+        let earned = collect(gains.iter().zip(weights).map(|(gain, x)| gain * x));
+        let mut totals = visits(reversed, &leaks, &earned)?;
+        totals.iter_mut().zip(weights).for_each(|(total, weight)| *total /= weight);
+        Ok(totals)
     };
     gains.iter().map(solve).collect()
 }

@@ -76,9 +76,14 @@ impl System<'_> {
 
     /// Takes the quicker way first, and the other if that fails.
     fn solve(&self, question: Question) -> Result<Columns, ChainError> {
-        let Some(plan) = Plan::new(self, None) else { return iterate::answer(self, question) };
+        let incoming = (!Plan::is_one_front(self)).then(|| self.incoming());
+        let iterate = || match &incoming {
+            Some(incoming) => iterate::answer(self, incoming, question),
+            None => iterate::answer(self, &self.incoming(), question),
+        };
+        let Some(plan) = Plan::new(self, incoming.as_ref(), None) else { return iterate() };
         if plan.work > QUICK_WORK
-            && let Ok(answer) = iterate::answer(self, question)
+            && let Ok(answer) = iterate()
         {
             return Ok(answer);
         }
@@ -102,7 +107,9 @@ impl System<'_> {
                     break;
                 }
                 // A state that all but never reaches the later ones holds most of the mass.
-                Err(Stuck(state)) => plan = Plan::new(self, Some(state)).unwrap_or(plan),
+                Err(Stuck(state)) => {
+                    plan = Plan::new(self, plan.incoming, Some(state)).unwrap_or(plan)
+                }
             }
         }
         tracing::debug!("rates underflow, so {} states need wider numbers", self.len());

@@ -3,8 +3,9 @@
 
 use super::System;
 use super::dissect::dissect;
-use crate::chain::MAX_DENSE_STATES;
+use crate::chain::model::MAX_DENSE_STATES;
 use crate::chain::rows::{Lists, Rows};
+use crate::huge_pages;
 
 /// The most numbers that elimination may keep: 2 GiB of them.
 const MAX_ENTRIES: usize = MAX_DENSE_STATES * MAX_DENSE_STATES;
@@ -18,36 +19,45 @@ const DENSE_SHARE: usize = 16;
 /// A sequence of dense fronts. Each holds a group of states to eliminate, then the later states
 /// that are next to them by that time.
 #[derive(Default)]
-pub(super) struct Plan {
+pub(super) struct Plan<'a> {
     pub(super) fronts: Lists<u32>,
     /// How many states each front eliminates.
     pub(super) counts: Vec<usize>,
     /// The front that takes over what each one leaves.
     pub(super) parents: Vec<Option<u32>>,
     /// The transitions into each state from the others; not needed for a single front.
-    pub(super) incoming: Rows,
+    pub(super) incoming: Option<&'a Rows>,
     /// The numbers that substitution needs.
     pub(super) entries: usize,
     /// Roughly the multiplications.
     pub(super) work: f64,
 }
 
-impl Plan {
-    /// A plan that ends with the state `last`, if given. `None` if it would not fit in memory.
-    pub(super) fn new(system: &System, last: Option<u32>) -> Option<Self> {
+impl<'a> Plan<'a> {
+    /// Whether a class is best taken as one dense front.
+    pub(super) fn is_one_front(system: &System) -> bool {
         let len = system.len();
-        let arcs: usize = (0..len).map(|from| system.arcs(from).len()).sum();
-        let mut plan = Self::default();
-        if len <= SMALL_STATES || arcs / len >= len / DENSE_SHARE {
+        len <= SMALL_STATES || system.arc_count() / len >= len / DENSE_SHARE
+    }
+
+    /// A plan that ends with the state `last`, if given. `None` if it would not fit in memory.
+    /// Without the moves into each state, it is one front.
+    pub(super) fn new(
+        system: &System,
+        incoming: Option<&'a Rows>,
+        last: Option<u32>,
+    ) -> Option<Self> {
+        let (len, mut plan) = (system.len(), Self { incoming, ..Self::default() });
+        let Some(Rows { columns: sources, .. }) = incoming else {
             let others = (0..len as u32).filter(|&state| Some(state) != last);
             plan.push(&others.chain(last).collect::<Vec<_>>(), &[], None)?;
             return Some(plan);
-        }
-        plan.incoming = system.all_moves().transposed();
-        let (mut neighbours, mut list) = (Lists::default(), Vec::new());
+        };
+        let mut neighbours = Lists::with_capacity(len, 2 * sources.items.len());
+        let mut list = Vec::new();
         for state in 0..len {
-            list.extend(system.moves(state).map(|(to, _)| to));
-            list.extend(plan.incoming.columns.get(state));
+            list.extend(sources.get(state));
+            system.moves(state).for_each(|(to, _)| list.push(to));
             list.sort_unstable();
             list.dedup();
             neighbours.push(list.drain(..));
@@ -58,7 +68,7 @@ impl Plan {
     }
 
     fn add_groups(&mut self, groups: &Lists<u32>, neighbours: &Lists<u32>) -> Option<()> {
-        let mut turns = vec![(0, 0); neighbours.len()];
+        let mut turns = huge_pages::filled((0, 0), neighbours.len());
         for group in 0..groups.len() {
             for turn in groups.range(group) {
                 turns[groups.items[turn] as usize] = (turn as u32, group as u32);

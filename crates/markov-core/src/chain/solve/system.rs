@@ -21,6 +21,10 @@ impl System<'_> {
 
     #[inline]
     fn member(&self, state: u32) -> Option<usize> {
+        // A class that is the whole chain has its numbers, which spares a read from anywhere.
+        if self.len() == self.places.len() {
+            return Some(state as usize);
+        }
         let number = self.places[state as usize].wrapping_sub(self.first) as usize;
         (number < self.len()).then_some(number)
     }
@@ -45,14 +49,29 @@ impl System<'_> {
     }
 
     /// A member's transitions to other members.
+    #[inline]
     pub(super) fn moves(&self, from: usize) -> impl Iterator<Item = (u32, f64)> {
         let arcs = self.arcs(from);
         arcs.filter_map(move |(to, prob)| Some((to.filter(|&to| to != from)? as u32, prob)))
     }
 
+    pub(super) fn arc_count(&self) -> usize {
+        self.members.iter().map(|state| self.rows.values(state.index()).len()).sum()
+    }
+
     pub(super) fn all_moves(&self) -> Rows {
-        let mut rows = Rows::default();
+        let mut rows = Rows::with_capacity(self.len(), self.arc_count());
         (0..self.len()).for_each(|from| rows.push(self.moves(from)));
         rows
+    }
+
+    /// The transitions into each member from the others.
+    pub(super) fn incoming(&self) -> Rows {
+        // A chain that is one class with no loops needs no copy first.
+        let has_loop = |state| self.rows.columns.get(state).contains(&(state as u32));
+        if self.len() == self.rows.len() && !(0..self.len()).any(has_loop) {
+            return self.rows.transposed();
+        }
+        self.all_moves().transposed()
     }
 }

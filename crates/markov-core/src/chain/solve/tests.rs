@@ -27,7 +27,7 @@ fn with_class(rows: &Rows, check: impl Fn(System)) {
 }
 
 fn assert_same(class: &System, question: Question) {
-    let iterated = iterate::answer(class, question).unwrap().concat();
+    let iterated = iterate::answer(class, &class.incoming(), question).unwrap().concat();
     let eliminated = class.solve(question).unwrap().concat();
     let gaps = iterated.iter().zip(eliminated).map(|(a, b)| (a - b).abs() / (b + 1e-300));
     let worst = gaps.max_by(f64::total_cmp).unwrap();

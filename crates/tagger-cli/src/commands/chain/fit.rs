@@ -5,13 +5,14 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use markov_core::chain::{Chain, Counts, Estimate, Fasta};
-use markov_core::handwritten::Stored;
 use markov_core::io::{Input, composed, extension};
 use serde::Serialize;
 
 use super::histories::HistoryCounter;
+use crate::commands::conflict;
 use crate::context::Context;
 use crate::output::{self, Output, number, printable};
+use crate::standard::is_standard;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Format {
@@ -30,7 +31,7 @@ enum Format {
 pub(super) struct Args {
     /// The sequences [default: standard input]
     files: Vec<PathBuf>,
-    /// Save the chain here, as .toml, .json or else binary, instead of listing the estimates
+    /// Save the chain here, as .toml, .json or else binary (- prints it), and list no estimates
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     /// What the files hold [default: fasta by extension or a first `>`, else words]
@@ -66,6 +67,10 @@ struct Listed<'a> {
 
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result<()> {
+        let is_printed = self.output.as_deref().is_some_and(is_standard);
+        if is_printed && self.confidence.is_some() {
+            conflict("the chain and its intervals cannot both go to standard output");
+        }
         let (counts, chain) = if self.order == 1 {
             let mut counts = Counts::default();
             self.each_sequence(context, |text, format| {
@@ -90,10 +95,11 @@ impl Args {
             "no state follows another: a line is one sequence, with white space between its \
              states, or under --from letters with nothing between them"
         );
-        let is_listed = self.output.is_none() || context.json || self.confidence.is_some();
+        let is_listed =
+            !is_printed && (self.output.is_none() || context.json || self.confidence.is_some());
         let confidence = self.confidence.unwrap_or(0.95);
         let estimates = is_listed.then(|| counts.intervals(confidence)).transpose()?;
-        self.output.iter().try_for_each(|path| chain.save(path))?;
+        self.output.iter().try_for_each(|path| output::write_model(&chain, path, context))?;
         estimates.map_or(Ok(()), |estimates| list(&chain, &estimates, confidence, context))
     }
 
