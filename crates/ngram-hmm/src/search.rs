@@ -17,6 +17,9 @@ pub(crate) const ABSENT: u32 = u32::MAX;
 /// How many searches run side by side.
 pub(crate) const BATCH: usize = 128;
 
+/// How far ahead of a loop its scattered reads are asked for.
+pub(crate) const AHEAD: usize = 32;
+
 /// How many words around an estimate are compared at once: a cache line of them.
 const WINDOW: u32 = 16;
 

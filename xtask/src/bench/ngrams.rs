@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io;
 use std::process::Stdio;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use markov_core::io::after_last_newline;
 use ngram_hmm::{
     Block, Classifier, Counter, Examples, Histories, Input, Model, Options, Smoothing, generator,
@@ -100,7 +100,11 @@ impl Texts<'_> {
         let estimating =
             if trains { self.kenlm(&format!("{lmplz} /dev/null"), None)? } else { None };
         self.save(options.clone(), "model.bin")?;
-        if self.kenlm(&format!("{lmplz} model.arpa"), None)?.is_none() {
+        // KenLM's order of lines costs us a sort that our own does not, so all sizes have one writer.
+        if let Some(mut peer) = bench.peer_program("lmplz") {
+            let arguments = lmplz.split(' ').skip(1).chain(["model.arpa", "--discount_fallback"]);
+            ensure!(peer.args(arguments).output()?.status.success(), "lmplz failed");
+        } else {
             self.save(options.clone(), "model.arpa")?;
         }
         let building = self.kenlm("build_binary -w after model.arpa kenlm.bin", None)?;

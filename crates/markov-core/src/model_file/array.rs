@@ -8,6 +8,7 @@ use bytemuck::Pod;
 use bytes::Bytes;
 
 use super::ALIGNMENT;
+use crate::huge_pages;
 
 /// Aligns its content to a cache line, as [`ModelReader::embedded`](super::ModelReader::embedded)
 /// needs.
@@ -48,7 +49,7 @@ pub(super) fn aligned(mut bytes: Vec<u8>) -> Bytes {
 
 impl<T: Pod> From<&[T]> for Array<T> {
     fn from(elements: &[T]) -> Self {
-        let mut bytes = Vec::<u8>::with_capacity(size_of_val(elements) + ALIGNMENT);
+        let mut bytes = huge_pages::with_capacity::<u8>(size_of_val(elements) + ALIGNMENT);
         let start = bytes.as_ptr().addr().wrapping_neg() % ALIGNMENT;
         bytes.resize(start, 0);
         bytes.extend_from_slice(bytemuck::cast_slice(elements));

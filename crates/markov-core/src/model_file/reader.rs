@@ -190,7 +190,12 @@ fn load(path: &Path) -> io::Result<Bytes> {
         // forbids and which saving a model never does. It spares a copy of the whole file, and
         // processes that use one model share its pages.
         #[expect(unsafe_code)]
-        return Ok(Bytes::from_owner(unsafe { memmap2::Mmap::map(&file)? }));
+        let map = unsafe { memmap2::Mmap::map(&file)? };
+        // A file that comes from the disk in huge pages is cached in them, and so is quicker to
+        // map ever after. This is only a hint, which a system may refuse.
+        #[cfg(target_os = "linux")]
+        let _ = map.advise(memmap2::Advice::HugePage);
+        return Ok(Bytes::from_owner(map));
     }
     let (mut reader, mut bytes) = (reader_of(path)?, Vec::new());
     // A stream that is no model is refused without being read to its end.

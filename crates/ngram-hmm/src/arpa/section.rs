@@ -1,8 +1,8 @@
 //! Reading ARPA files: the n-grams of each section.
 
-use markov_core::Alphabet;
 use markov_core::io::words::{Text, split_words};
 use markov_core::io::{FileError, composed};
+use markov_core::{Alphabet, huge_pages};
 
 use crate::model::{Level, Node};
 use crate::search::{ABSENT, BATCH, Followers, Search};
@@ -58,6 +58,7 @@ impl Sections {
         for lines in lines.chunks(BATCH) {
             names.clear();
             let first = self.entries.len();
+            huge_pages::reserve(&mut self.entries, lines.len());
             for &(line, text) in lines {
                 let weights = parse_line(text, order, order == self.order, &mut names);
                 let (prob, backoff) =
@@ -108,24 +109,24 @@ impl Sections {
             ));
         }
         if let Some((_, contexts)) = self.levels.last_mut() {
-            contexts.push(Node::default());
             self.entries.iter().for_each(|entry| contexts[entry.context as usize].first += 1);
             contexts
                 .iter_mut()
                 .fold(0, |start, node| start + std::mem::replace(&mut node.first, start));
         }
-        let words = self.entries.iter().map(|entry| entry.word).collect();
+        let words = huge_pages::collect(self.entries.iter().map(|entry| entry.word));
         // `<s>` is never predicted, whatever probability the file gives it.
         let prob =
             |entry: &Entry| if entry.word == WordId::START { Weight::NEVER } else { entry.prob };
         if self.levels.len() + 1 < self.order {
             let node = |entry: &Entry| Node { prob: prob(entry), backoff: entry.backoff, first: 0 };
-            self.levels.push((words, self.entries.iter().map(node).collect()));
+            let nodes = self.entries.iter().map(node).chain([Node::default()]);
+            self.levels.push((words, huge_pages::collect(nodes)));
             self.entries.clear();
             self.vocabulary = Some(vocabulary);
             return Ok(None);
         }
-        let leaves: Vec<_> = std::mem::take(&mut self.entries).iter().map(prob).collect();
+        let leaves = huge_pages::collect(std::mem::take(&mut self.entries).iter().map(prob));
         let highest =
             Level { words: words.into(), nodes: Default::default(), leaves: leaves.into() };
         let lower = self.levels.drain(..).map(|(words, nodes)| Level {

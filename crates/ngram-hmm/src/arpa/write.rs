@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use crate::estimate::LevelColumns;
 use crate::model::Node;
-use crate::search::prefetch;
+use crate::search::{AHEAD, prefetch};
 use crate::spill::Cursor;
 use crate::vocabulary::check_spelling;
 use crate::weight::{DECIMALS, UNITS, Weight};
@@ -134,7 +134,7 @@ impl Part {
         for (node, first) in self.nodes.iter().zip((0..).step_by(order)) {
             push_weight(text, node.prob);
             for at in first..first + order {
-                prefetch(names, spans.get(at + 32).map_or(0, |ahead| ahead.0 as usize));
+                prefetch(names, spans.get(at + AHEAD).map_or(0, |ahead| ahead.0 as usize));
                 let (start, end) = (spans[at].0 as usize, spans[at].1 as usize);
                 text.push(if at == first { b'\t' } else { b' ' });
                 match names.get(start..).and_then(<[u8]>::first_chunk::<16>) {

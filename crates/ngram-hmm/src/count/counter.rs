@@ -1,19 +1,18 @@
 //! Taking in sentences and ready counts.
 
-use std::io;
-
 use markov_core::Alphabet;
+use markov_core::io::composed;
 use markov_core::io::words::Text;
-use markov_core::io::{Input, composed};
 
 use super::Counts;
 use super::corpus::Corpus;
-use super::file::for_each_line;
-use super::tree::walk;
 use crate::error::{Error, Result};
 use crate::spill::Budget;
-use crate::vocabulary::{MARKERS, arrange, check_spelling};
+use crate::vocabulary::{MARKERS, arrange};
 use crate::{Model, Options, Unit, Vocabulary, WordId};
+
+/// About how many words the second-level cache holds.
+const CACHED_WORDS: usize = 1 << 14;
 
 /// Gathers sentences or ready counts, and makes a model of them.
 ///
@@ -30,12 +29,12 @@ use crate::{Model, Options, Unit, Vocabulary, WordId};
 /// # Ok::<(), ngram_hmm::Error>(())
 /// ```
 pub struct Counter {
-    options: Options,
-    words: Alphabet<WordId>,
+    pub(super) options: Options,
+    pub(super) words: Alphabet<WordId>,
     naming: Naming,
-    corpus: Corpus,
+    pub(super) corpus: Corpus,
     skipped_lines: u64,
-    pub(super) sentence: Vec<WordId>,
+    sentence: Vec<WordId>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -128,7 +127,9 @@ impl Counter {
     /// As for [`add_ids`](Self::add_ids) and [`intern`](Self::intern).
     pub fn add_sentence<'a>(&mut self, words: impl IntoIterator<Item = &'a str>) -> Result<()> {
         self.sentence.clear();
-        words.into_iter().try_for_each(|word| self.push_word(word))?;
+        words
+            .into_iter()
+            .try_for_each(|word| self.intern(word).map(|word| self.sentence.push(word)))?;
         self.corpus.add_sentence(&self.sentence)
     }
 
@@ -138,7 +139,13 @@ impl Counter {
     ///
     /// As for [`add_sentence`](Self::add_sentence).
     pub fn add_line(&mut self, line: &str) -> Result<()> {
-        self.add_text((&*composed(line)).into())
+        let mut tokens = std::mem::take(&mut self.sentence);
+        tokens.clear();
+        let added = self
+            .push_tokens(self.options.unit, (&*composed(line)).into(), &mut tokens)
+            .and_then(|()| self.add_tokens(&tokens));
+        self.sentence = tokens;
+        added
     }
 
     /// How many blank lines have been skipped, for want of [`Options::blank_lines`].
@@ -146,22 +153,13 @@ impl Counter {
         self.skipped_lines
     }
 
-    fn add_text(&mut self, line: Text<'_>) -> Result<()> {
-        self.split(self.options.unit, line)?;
-        if self.sentence.is_empty() && !self.options.blank_lines {
+    /// Counts the tokens of a line, which may be blank.
+    pub(super) fn add_tokens(&mut self, tokens: &[WordId]) -> Result<()> {
+        if tokens.is_empty() && !self.options.blank_lines {
             self.skipped_lines += 1;
             return Ok(());
         }
-        self.corpus.add_sentence(&self.sentence)
-    }
-
-    /// Counts a text with a sentence on each line.
-    ///
-    /// # Errors
-    ///
-    /// As for [`add_line`](Self::add_line), with the line's number; or reading fails.
-    pub fn read_text(&mut self, input: &mut Input<'_>) -> Result<()> {
-        for_each_line(input, |whole, line| Ok(self.add_text(Text::part_of(whole, line))?))
+        self.corpus.add_sentence(tokens)
     }
 
     /// Adds a ready count. Give the n-grams of all orders, or only those of the highest order,
@@ -206,31 +204,6 @@ impl Counter {
         self.count_as(kept)
     }
 
-    /// Gives `each` the n-grams of every order, with spaces between their words, and their counts.
-    /// They are sorted by their words' bytes.
-    ///
-    /// # Errors
-    ///
-    /// `each` or a temporary file fails, or a word is empty or holds white space.
-    pub fn for_each_sorted(self, mut each: impl FnMut(&str, u64) -> io::Result<()>) -> Result<()> {
-        check_spelling(self.words.names().map(str::as_bytes))?;
-        // Here the markers take their places among the other words.
-        let mut sorted: Vec<WordId> = self.words.ids().collect();
-        sorted.sort_unstable_by_key(|&word| self.words.name(word));
-        let levels = self.corpus.count(self.options.order, &sorted, self.words.len())?;
-        // Each n-gram follows its prefix, which is still at the start of `text`.
-        let (mut text, mut ends) = (String::new(), vec![0]);
-        Ok(walk(&levels, |ngram, count| {
-            ends.truncate(ngram.len());
-            text.truncate(ends[ngram.len() - 1]);
-            text.push_str(self.words.name(sorted[ngram[ngram.len() - 1].index()]));
-            each(&text, count)?;
-            text.push(' ');
-            ends.push(text.len());
-            Ok(())
-        })?)
-    }
-
     fn count_as(self, kept: Vec<WordId>) -> Result<Counts> {
         let Self { options, words, corpus, .. } = self;
         let vocabulary = Vocabulary::new(kept.iter().map(|&word| words.name(word)))?;
@@ -270,21 +243,25 @@ impl Counter {
         Ok(words)
     }
 
-    #[inline]
-    pub(super) fn split(&mut self, unit: Unit, line: Text<'_>) -> Result<()> {
-        self.sentence.clear();
-        let mut result = Ok(());
-        unit.split_text(line, |word| {
-            if result.is_ok() {
-                result = self.push_word(word);
-            }
-        });
-        result
+    /// Whether words are best numbered many at once: any may come, and they have outgrown the cache.
+    pub(super) fn has_many_words(&self) -> bool {
+        self.naming == Naming::Open && self.words.len() > CACHED_WORDS
     }
 
     #[inline]
-    fn push_word(&mut self, word: &str) -> Result<()> {
-        self.intern(word).map(|word| self.sentence.push(word))
+    pub(super) fn push_tokens(
+        &mut self,
+        unit: Unit,
+        line: Text<'_>,
+        tokens: &mut Vec<impl From<WordId>>,
+    ) -> Result<()> {
+        let mut result = Ok(());
+        unit.split_text(line, |word| {
+            if result.is_ok() {
+                result = self.intern(word).map(|word| tokens.push(word.into()));
+            }
+        });
+        result
     }
 
     fn check_ids(&self, words: &[WordId]) -> Result<()> {

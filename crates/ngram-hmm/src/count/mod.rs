@@ -3,6 +3,7 @@
 mod corpus;
 mod counter;
 mod file;
+mod listing;
 mod sort;
 mod tree;
 

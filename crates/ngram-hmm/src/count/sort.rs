@@ -10,6 +10,7 @@ use std::collections::binary_heap::PeekMut;
 use std::io;
 
 use bytemuck::Pod;
+use markov_core::huge_pages;
 
 use super::CountLevel;
 use super::tree::TreeBuilder;
@@ -116,6 +117,7 @@ impl<R: Row> Sorter<R> {
 
     #[inline]
     pub(super) fn add(&mut self, words: &[WordId], count: u64) -> io::Result<()> {
+        huge_pages::reserve(&mut self.rows, 1);
         self.rows.push(R::pack(words, count, self.layout));
         if self.rows.len() == self.run_length { self.end_run() } else { Ok(()) }
     }

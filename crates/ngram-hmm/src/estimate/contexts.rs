@@ -1,18 +1,22 @@
 //! Counted n-grams, a context at a time, as a smoothing sees them.
 
 use std::io;
+use std::ops::Range;
 
 use bytemuck::Pod;
 
 use super::links::Links;
 use crate::WordId;
 use crate::count::CountLevel;
+use crate::error::Result;
 use crate::spill::{Budget, Column};
 
 /// The counts of every order, linked to their suffixes.
-pub(crate) struct Statistics<'a> {
-    pub(super) levels: &'a [CountLevel],
-    pub(super) links: Links,
+pub(crate) struct Statistics {
+    pub(super) levels: Vec<CountLevel>,
+    links: Links,
+    /// For each order but the highest, where the n-grams that start with `<s>` stand.
+    sentence_starts: Vec<Range<usize>>,
     pub(super) budget: Budget,
     /// How many words can be predicted: all but `<s>`, and but `<unk>` if the model is closed.
     pub(crate) outcomes: usize,
@@ -31,7 +35,22 @@ pub(crate) struct Seen<'a> {
     pub(crate) predecessors: &'a [u32],
 }
 
-impl Statistics<'_> {
+impl Statistics {
+    pub(super) fn new(levels: Vec<CountLevel>, budget: Budget, outcomes: usize) -> Result<Self> {
+        let (links, sentence_starts) = (Links::new(&levels, budget)?, sentence_starts(&levels)?);
+        Ok(Self { levels, links, sentence_starts, budget, outcomes })
+    }
+
+    /// Frees what no order above `order` needs, so that the model grows into the same memory.
+    pub(super) fn release(&mut self, order: usize) {
+        self.links.predecessors.get_mut(order - 1).map(Column::take);
+        if let Some(below) = order.checked_sub(2) {
+            self.links.suffixes[below].take();
+            self.levels[below].counts.take();
+            self.levels[below].followers.take();
+        }
+    }
+
     pub(crate) fn order(&self) -> usize {
         self.levels.len()
     }
@@ -54,7 +73,7 @@ impl Statistics<'_> {
                 predecessors.as_mut().map_or(Ok(&[][..]), |all| all.take(counts.len()))?;
             return visit(Seen { order, longest, counts: &counts, predecessors });
         };
-        let (sentence_starts, mut context) = (self.starting_sentences(order - 1)?, 0);
+        let (sentence_starts, mut context) = (&self.sentence_starts[order - 2], 0);
         for part in contexts.followers.parts() {
             for &followers in &*part? {
                 let counts = counts.take(followers as usize)?;
@@ -83,16 +102,19 @@ impl Statistics<'_> {
         base: T,
         mut derive: impl FnMut(Seen<'_>, &mut [T]) -> io::Result<()>,
     ) -> io::Result<Option<Column<T>>> {
-        let gather = |below: Column<T>| below.gather(&self.links.suffixes[order - 2], self.budget);
-        let gathered = below.map(gather).transpose()?;
-        let (mut inherited, mut values) = (gathered.as_ref().map(Column::cursor), Vec::new());
+        let mut gathered = None;
+        let mut inherited = match below {
+            Some(below) => {
+                Some(below.gather(&self.links.suffixes[order - 2], self.budget, &mut gathered)?)
+            }
+            None => None,
+        };
+        let mut values = Vec::new();
         let mut derived = (order < self.order()).then(|| Column::new(self.budget));
         self.for_each_context(order, |seen| {
             values.clear();
             match &mut inherited {
-                Some(inherited) => {
-                    values.extend(inherited.take(seen.counts.len())?.iter().copied())
-                }
+                Some(inherited) => inherited.take(seen.counts.len(), &mut values)?,
                 None => values.resize(seen.counts.len(), base),
             }
             derive(seen, &mut values)?;
@@ -100,20 +122,18 @@ impl Statistics<'_> {
         })?;
         Ok(derived)
     }
+}
 
-    /// Where the n-grams of `order` that start with `<s>` stand.
-    fn starting_sentences(&self, order: usize) -> io::Result<std::ops::Range<usize>> {
-        let mut range = WordId::START.index()..WordId::START.index() + 1;
-        for level in &self.levels[..order - 1] {
-            let mut followers = level.followers.cursor();
-            let mut sum = |count| {
-                (0..count)
-                    .map(|_| followers.next().map(|one| one as usize))
-                    .sum::<io::Result<usize>>()
-            };
-            let start = sum(range.start)?;
-            range = start..start + sum(range.len())?;
-        }
-        Ok(range)
+fn sentence_starts(levels: &[CountLevel]) -> io::Result<Vec<Range<usize>>> {
+    let (mut range, mut all) = (WordId::START.index()..WordId::START.index() + 1, Vec::new());
+    for level in &levels[..levels.len() - 1] {
+        let mut followers = level.followers.cursor();
+        let mut sum = |count| -> io::Result<usize> {
+            (0..count).map(|_| Ok(followers.next()? as usize)).sum()
+        };
+        let start = sum(range.start)?;
+        let next = start..start + sum(range.len())?;
+        all.push(std::mem::replace(&mut range, next));
     }
+    Ok(all)
 }

@@ -4,12 +4,13 @@ use std::io;
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
+use markov_core::huge_pages;
 
 use crate::WordId;
 use crate::count::CountLevel;
 use crate::error::{Error, Result};
 use crate::search::{BATCH, Followers, Search};
-use crate::spill::{Budget, Column, route};
+use crate::spill::{Budget, Column, Part, route};
 
 pub(super) struct Links {
     /// For each order from 2, where each n-gram's suffix stands in the order below.
@@ -40,13 +41,13 @@ impl Links {
                 words: &below.words,
                 vocabulary,
             };
-            let questions = questions(below, links.suffixes.last(), level, budget)?;
-            let mut predecessors = Column::new(budget);
-            let answer = |contexts, questions: &_, answers: &mut _| {
-                table.answer(contexts, questions, answers, &mut predecessors)
-            };
+            let questions = || questions(below, links.suffixes.last(), level);
+            let (mut predecessors, windows) = (Column::new(budget), table.windows(budget)?);
             let context = |question: Question| question.context as usize;
-            let suffixes = route(budget, &questions, context, &table.windows(budget)?, answer)?;
+            let suffixes =
+                route(budget, questions, context, &windows, |contexts, asked, answers| {
+                    table.answer(contexts, asked, answers, &mut predecessors)
+                })?;
             links.suffixes.push(suffixes);
             links.predecessors.push(predecessors);
         }
@@ -55,23 +56,26 @@ impl Links {
 }
 
 /// An n-gram's suffix is its last word after the suffix of its context.
-fn questions(
-    contexts: &CountLevel,
-    context_suffixes: Option<&Column<u32>>,
-    level: &CountLevel,
-    budget: Budget,
-) -> io::Result<Column<Question>> {
-    let (mut questions, mut words) = (Column::new(budget), level.words.cursor());
+fn questions<'a>(
+    contexts: &'a CountLevel,
+    context_suffixes: Option<&'a Column<u32>>,
+    level: &'a CountLevel,
+) -> impl Iterator<Item = Part<'a, Question>> {
+    let (mut followers, mut left, mut context) = (contexts.followers.cursor(), 0, 0);
     let mut suffixes = context_suffixes.map(Column::cursor);
-    for part in contexts.followers.parts() {
-        for &followers in &*part? {
-            let context = suffixes.as_mut().map_or(Ok(0), |suffixes| suffixes.next())?;
-            for &word in words.take(followers as usize)? {
-                questions.push(Question { context, word })?;
+    level.words.parts().map(move |words| {
+        let words = words?;
+        let mut questions = Vec::with_capacity(words.len());
+        for &word in &*words {
+            while left == 0 {
+                left = followers.next()?;
+                context = suffixes.as_mut().map_or(Ok(0), |suffixes| suffixes.next())?;
             }
+            left -= 1;
+            questions.push(Question { context, word });
         }
-    }
-    Ok(questions)
+        Ok(questions.into())
+    })
 }
 
 /// The order in which suffixes are looked for.
@@ -104,20 +108,22 @@ impl Table<'_> {
     fn answer(
         &self,
         contexts: Range<usize>,
-        questions: &Column<Question>,
+        questions: &mut dyn Iterator<Item = Part<'_, Question>>,
         answers: &mut Column<u32>,
         predecessors: &mut Column<u32>,
     ) -> Result<()> {
         let (first_context, first) = (contexts.start, predecessors.len());
-        let (mut starts, mut total) = (vec![0], 0);
+        let (mut starts, mut total) = (huge_pages::with_capacity(contexts.len() + 1), 0);
+        starts.push(0);
         starts.extend(self.followers.load(contexts)?.iter().map(|followers| {
             total += followers;
             total
         }));
         let words = self.words.load(first..first + total as usize)?;
         let followers = Followers::new(&words, self.vocabulary);
-        let (mut tally, mut searches, mut found) = (vec![0; words.len()], Vec::new(), Vec::new());
-        for part in questions.parts() {
+        let mut tally = huge_pages::filled(0, words.len());
+        let (mut searches, mut found) = (Vec::new(), Vec::new());
+        for part in questions {
             let part = part?;
             searches.clear();
             searches.extend(part.iter().map(|&Question { context, word }| {

@@ -10,7 +10,6 @@ mod links;
 use std::io;
 
 pub(crate) use contexts::{Seen, Statistics};
-use links::Links;
 
 use crate::error::{Error, Result};
 use crate::model::{Header, Level, Node};
@@ -51,10 +50,9 @@ impl Counts {
         let (budget, outcomes) =
             (Budget(options.memory), vocabulary.len() - 1 - usize::from(closed));
         tracing::debug!("linking the n-grams to their suffixes");
-        let links = Links::new(&levels, budget)?;
-        let statistics = Statistics { levels: &levels, links, budget, outcomes };
+        let statistics = Statistics::new(levels, budget, outcomes)?;
         let rule = options.smoothing.rule(&statistics)?;
-        let levels = weigh(&statistics, &*rule, &options, closed)?;
+        let levels = weigh(statistics, &*rule, &options, closed)?;
         let header = Header {
             order: options.order,
             unit: options.unit,
@@ -66,7 +64,7 @@ impl Counts {
 
 /// Each order's pass gives its own probabilities, and completes the nodes of the order below.
 fn weigh(
-    statistics: &Statistics<'_>,
+    mut statistics: Statistics,
     rule: &dyn Rule,
     options: &Options,
     closed: bool,
@@ -97,12 +95,14 @@ fn weigh(
                 let dropped = shares.iter().zip(seen.counts).filter(|&(_, &count)| count < least);
                 rest += dropped.map(|(share, _)| share).sum::<f64>();
             }
-            let first = words.len() as u32;
+            let first = leaves.len() as u32;
             for (at, &word) in all_words.take(probs.len())?.iter().enumerate() {
                 let never = word == WordId::START || (closed && word == WordId::UNKNOWN);
                 probs[at] = if never { 0.0 } else { shares[at] + rest * probs[at] };
                 if seen.counts[at] >= least {
-                    words.push(word)?;
+                    if least > 0 {
+                        words.push(word)?;
+                    }
                     leaves.push(Weight::from_prob(probs[at]))?;
                 }
             }
@@ -117,9 +117,12 @@ fn weigh(
             Ok(())
         })?;
         if let Some(below) = levels.last_mut() {
-            nodes.push(Node::last(words.len()))?;
+            nodes.push(Node::last(leaves.len()))?;
             (below.nodes, below.leaves) = (nodes, Column::new(budget));
         }
+        let all_words = statistics.levels[order - 1].words.take();
+        statistics.release(order);
+        let words = if least > 0 { words } else { all_words };
         levels.push(LevelColumns { words, nodes: Column::new(budget), leaves });
     }
     Ok(levels)

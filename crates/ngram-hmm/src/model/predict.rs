@@ -42,7 +42,7 @@ impl Model {
                 .collect(),
             _ => self.vocabulary.ids().zip(self.distribution(context)).collect(),
         };
-        choices.retain(|&(_, prob)| prob > 0.0);
+        choices.retain(|&(word, prob)| prob > 0.0 && word.index() < self.vocabulary.len());
         choices
     }
 

@@ -42,7 +42,7 @@ impl Smoothing {
         }
     }
 
-    pub(crate) fn rule(mut self, statistics: &Statistics<'_>) -> io::Result<Box<dyn Rule>> {
+    pub(crate) fn rule(mut self, statistics: &Statistics) -> io::Result<Box<dyn Rule>> {
         (self.parts().0.fit)(statistics, self.k().unwrap_or_default())
     }
 }

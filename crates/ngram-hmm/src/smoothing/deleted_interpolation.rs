@@ -15,7 +15,7 @@ pub(super) static METHOD: Method = Method {
 struct Votes([f64; MAX_ORDER + 1]);
 
 impl Votes {
-    fn new(statistics: &Statistics<'_>) -> io::Result<Self> {
+    fn new(statistics: &Statistics) -> io::Result<Self> {
         // One vote each to begin with keeps every word possible.
         let (mut votes, mut best) = ([1.0; MAX_ORDER + 1], None);
         let uniform = [1.0 / statistics.outcomes as f32, 0.0];

@@ -23,7 +23,7 @@ fn adjusted(seen: Seen<'_>) -> impl Iterator<Item = u64> {
 }
 
 impl Discounts {
-    fn new(statistics: &Statistics<'_>) -> io::Result<Self> {
+    fn new(statistics: &Statistics) -> io::Result<Self> {
         let (mut all, mut fallen_back) = (Vec::new(), Vec::new());
         for order in 1..=statistics.order() {
             let mut with_count = [0_u64; 6];

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use super::{Seen, Statistics};
 
 /// Makes the rule, from the counts and from k if the smoothing has one.
-type Fit = fn(&Statistics<'_>, f64) -> io::Result<Box<dyn Rule>>;
+type Fit = fn(&Statistics, f64) -> io::Result<Box<dyn Rule>>;
 
 /// All that is particular to a smoothing.
 pub(super) struct Method {

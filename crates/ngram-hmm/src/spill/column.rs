@@ -7,10 +7,14 @@ use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
 use bytemuck::Pod;
+use markov_core::huge_pages;
 use markov_core::io::FileError;
 use markov_core::model_file::Array;
 
 use super::Budget;
+
+/// Some elements of a column, unless its file failed.
+pub(crate) type Part<'a, T> = io::Result<Cow<'a, [T]>>;
 
 pub(crate) struct Column<T> {
     head: Head<T>,
@@ -38,6 +42,7 @@ impl<T: Pod> Column<T> {
 
     #[inline]
     pub(crate) fn push(&mut self, element: T) -> io::Result<()> {
+        huge_pages::reserve(&mut self.tail, 1);
         self.tail.push(element);
         if self.tail.len() >= self.buffer { self.spill(&[]) } else { Ok(()) }
     }
@@ -47,6 +52,7 @@ impl<T: Pod> Column<T> {
         if self.tail.len() + elements.len() >= self.buffer {
             return self.spill(elements);
         }
+        huge_pages::reserve(&mut self.tail, elements.len());
         self.tail.extend_from_slice(elements);
         Ok(())
     }
@@ -77,7 +83,7 @@ impl<T: Pod> Column<T> {
             _ if tail.len() == range.len() => Ok(tail.into()),
             Head::Memory(array) => Ok(array[range].into()),
             Head::File(file) => {
-                let mut elements = bytemuck::zeroed_vec(range.len());
+                let mut elements = huge_pages::filled(T::zeroed(), range.len());
                 let (stored, rest) = elements.split_at_mut(range.len() - tail.len());
                 rest.copy_from_slice(tail);
                 let mut file = file.lock().unwrap_or_else(PoisonError::into_inner);
@@ -90,16 +96,16 @@ impl<T: Pod> Column<T> {
     }
 
     /// All the elements, in parts that suit the cache.
-    pub(crate) fn parts(&self) -> impl Iterator<Item = io::Result<Cow<'_, [T]>>> {
+    pub(crate) fn parts(&self) -> impl Iterator<Item = Part<'_, T>> {
         self.parts_of(self.buffer.min(1 << 14))
     }
 
     /// All the elements, in as few parts as the budget allows.
-    pub(crate) fn large_parts(&self) -> impl Iterator<Item = io::Result<Cow<'_, [T]>>> {
+    pub(crate) fn large_parts(&self) -> impl Iterator<Item = Part<'_, T>> {
         self.parts_of(self.buffer.saturating_mul(16))
     }
 
-    fn parts_of(&self, part: usize) -> impl Iterator<Item = io::Result<Cow<'_, [T]>>> {
+    fn parts_of(&self, part: usize) -> impl Iterator<Item = Part<'_, T>> {
         let load = move |start: usize| self.load(start..self.len().min(start.saturating_add(part)));
         (0..self.len()).step_by(part).map(load)
     }
@@ -110,6 +116,20 @@ impl<T: Pod> Column<T> {
 
     pub(crate) fn cursor_over(&self, unread: Range<usize>) -> Cursor<'_, T> {
         Cursor { column: self, unread, buffer: self.buffer, part: Cow::Borrowed(&[]), at: 0 }
+    }
+
+    /// Takes the elements, and leaves none.
+    pub(crate) fn take(&mut self) -> Self {
+        std::mem::replace(self, Array::default().into())
+    }
+
+    /// All the elements in memory, which are not copied if they were added there.
+    pub(super) fn into_vec(self) -> io::Result<Vec<T>> {
+        if self.head_length == 0 {
+            Ok(self.tail)
+        } else {
+            Ok(self.load(0..self.len())?.into_owned())
+        }
     }
 
     pub(crate) fn into_array(self) -> io::Result<Array<T>> {
@@ -155,6 +175,12 @@ impl<T: Pod> Cursor<'_, T> {
     #[inline]
     pub(crate) fn next(&mut self) -> io::Result<T> {
         Ok(self.take(1)?[0])
+    }
+
+    /// The element after the next `distance`, if it is in memory.
+    #[inline]
+    pub(super) fn peek(&self, distance: usize) -> Option<T> {
+        self.part.get(self.at + distance).copied()
     }
 
     /// The next `count` elements.

@@ -4,7 +4,7 @@
 mod column;
 mod route;
 
-pub(crate) use column::{Column, Cursor};
+pub(crate) use column::{Column, Cursor, Part};
 pub(crate) use route::route;
 
 /// How a memory budget is shared out.

@@ -130,7 +130,7 @@ impl Vocabulary {
         }
         let named = Self { text: text.into(), bounds: bounds.into(), slots: Array::default() };
         let alike = |words: [WordId; 2]| Error::SameHash(words.map(|word| named.name(word).into()));
-        Ok(Self { slots: table::build(keys).map_err(alike)?.into(), ..named })
+        Ok(Self { slots: table::build(&keys).map_err(alike)?.into(), ..named })
     }
 
     /// The number of words, the three markers included.

@@ -3,9 +3,10 @@
 use std::hint::select_unpredictable;
 
 use bytemuck::{Pod, Zeroable};
+use markov_core::huge_pages;
 
 use super::WordId;
-use crate::search::{BATCH, prefetch};
+use crate::search::{AHEAD, BATCH, prefetch};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, packed(4))]
@@ -56,9 +57,12 @@ fn home(key: u64, slots: usize) -> usize {
 }
 
 /// A table that numbers `keys` by their positions, or else the numbers of two that are equal.
-pub(super) fn build(keys: Vec<u64>) -> Result<Vec<Slot>, [WordId; 2]> {
-    let mut slots = vec![Slot::zeroed(); keys.len() * 7 / 4 + 64];
-    for (id, key) in (0..).map(WordId).zip(keys) {
+pub(super) fn build(keys: &[u64]) -> Result<Vec<Slot>, [WordId; 2]> {
+    let mut slots = huge_pages::filled(Slot::zeroed(), keys.len() * 7 / 4 + 64);
+    for (id, &key) in (0..).map(WordId).zip(keys) {
+        if let Some(&ahead) = keys.get(id.index() + AHEAD) {
+            prefetch(&slots, home(ahead, slots.len()));
+        }
         let mut at = home(key, slots.len());
         while slots[at].key != 0 {
             if { slots[at].key } == key {

@@ -15,6 +15,25 @@ fn of_counts(lines: &str, options: Options) -> Counter {
 }
 
 #[test]
+fn many_words_are_read_as_if_line_by_line() {
+    // Long shared beginnings, in several blocks, with enough words to be numbered in batches.
+    let line = |n: u32| format!("w{n} a-long-beginning-{} w{}\n", n * 7 % 9001, n / 3);
+    let (text, options) = ((0..16_000).map(line).collect::<String>(), Options::default());
+    let mut by_line = Counter::new(options.clone()).unwrap();
+    text.lines().for_each(|line| by_line.add_line(line).unwrap());
+    let (mut expected, mut found) = (Vec::new(), Vec::new());
+    by_line.write_counts(&mut expected).unwrap();
+    counter(&text, options.clone()).write_counts(&mut found).unwrap();
+    assert!(found == expected);
+    let ngrams = str::from_utf8(&found).unwrap().lines().map(|line| line.split('\t').next());
+    assert!(ngrams.is_sorted_by(|one, next| one < next));
+
+    let faulty = text + "a <s> b\nc\n";
+    let read = Counter::new(options).unwrap().read_text(&mut Input::from_text("text", &faulty));
+    assert!(read.unwrap_err().to_string().starts_with("text:16001: <s> stands inside"));
+}
+
+#[test]
 fn a_budget_changes_no_byte() {
     let text = random_text(1, 400, 3000);
     for (smoothing, order) in smoothings().zip([5, 1, 3, 8, 2]) {
