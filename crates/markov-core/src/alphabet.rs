@@ -175,9 +175,14 @@ impl<Id: From<u32> + Into<u32>> Alphabet<Id> {
                 return;
             }
             // The first number whose hash is alike is nearly always the right one.
-            for (_, name_hash, guess) in &mut batch {
-                *guess = self.table.find(*name_hash, |_| true).copied().unwrap_or_default();
-                prefetch_index(&self.bounds, *guess as usize);
+            let mut entries = [&0; BATCH];
+            for (entry, &(_, name_hash, _)) in entries.iter_mut().zip(&batch) {
+                *entry = self.table.find(name_hash, |_| true).unwrap_or(&0);
+                prefetch_index(std::slice::from_ref(*entry), 0);
+            }
+            for ((_, _, guess), &entry) in batch.iter_mut().zip(entries) {
+                *guess = entry;
+                prefetch_index(&self.bounds, entry as usize);
             }
             for &(_, _, guess) in &batch {
                 for &end in self.bounds[guess as usize..].iter().take(2) {

@@ -16,6 +16,9 @@ const MAX_STEP_WORK: usize = 1 << 38;
 /// How many multiplications a matrix product makes in the time that a sparse step makes one.
 const PRODUCT_SPEEDUP: usize = 32;
 
+/// The fewest steps for which it pays to lay a large chain out in bands.
+const SWEEPS: usize = 16;
+
 /// The name of the state that ends a sequence although it has transitions.
 const END: &str = "</s>";
 
@@ -54,7 +57,6 @@ impl Chain {
         ChainError::check_size(squaring.unwrap_or(stepping), MAX_STEP_WORK, "multiplications")?;
         let mut probs = match squaring {
             Some(_) => self.after_squaring(steps)?,
-            None if self.suits_bands(steps) => self.after_sweeping(steps),
             None => self.after_stepping(steps),
         };
         let sum = pairwise_sum(&probs, |&prob| prob);
@@ -62,12 +64,16 @@ impl Chain {
         Ok(probs)
     }
 
+    /// Steps from the states that have any mass, until those are so many that sweeps are quicker.
     fn after_stepping(&self, steps: usize) -> Vec<f64> {
-        let (mut probs, mut next) = (
-            huge_pages::collect(self.start().iter().copied()),
-            huge_pages::filled(0.0, self.states().len()),
-        );
-        for _ in 0..steps {
+        let (len, mut probs) = (self.rows.len(), huge_pages::collect(self.start().iter().copied()));
+        let mut next = huge_pages::filled(0.0, len);
+        for left in (1..=steps).rev() {
+            let is_spread = || probs.iter().filter(|&&mass| mass > 0.0).count() > len / 4;
+            let is_due = left >= SWEEPS && (steps - left).is_multiple_of(SWEEPS);
+            if len > MAX_DENSE_STATES && is_due && is_spread() {
+                return self.after_sweeping(left, probs, next);
+            }
             for (from, &mass) in probs.iter().enumerate().filter(|&(_, &mass)| mass > 0.0) {
                 let row = self.rows.values(from);
                 if row.is_empty() {
@@ -84,18 +90,11 @@ impl Chain {
         probs
     }
 
-    /// Whether the chain is so large, and the steps are so many, that a new layout pays.
-    fn suits_bands(&self, steps: usize) -> bool {
-        steps >= 16 && self.rows.len() > MAX_DENSE_STATES
-    }
-
-    fn after_sweeping(&self, steps: usize) -> Vec<f64> {
+    fn after_sweeping(&self, steps: usize, mut probs: Vec<f64>, mut next: Vec<f64>) -> Vec<f64> {
         let bands = Bands::new(self.rows.len(), |from| {
             let stays = self.rows.values(from).is_empty().then_some((from as u32, 1.0));
             self.rows.row(from).chain(stays)
         });
-        let mut probs = huge_pages::collect(self.start().iter().copied());
-        let mut next = huge_pages::filled(0.0, probs.len());
         for _ in 0..steps {
             next.par_chunks_mut(bands.width).enumerate().for_each_init(
                 Vec::new,
