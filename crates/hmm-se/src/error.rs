@@ -40,7 +40,8 @@ impl ModelError {
         if expected == found { Ok(()) } else { Err(Self::Size { what, expected, found }) }
     }
 
-    pub(crate) fn invalid(part: impl ToString, cause: &'static str) -> Self {
+    /// An [`Invalid`](Self::Invalid) error, whose message is `part` and then `cause`.
+    pub fn invalid(part: impl ToString, cause: &'static str) -> Self {
         Self::Invalid { part: part.to_string(), cause }
     }
 }

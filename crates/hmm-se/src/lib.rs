@@ -15,16 +15,18 @@ mod transition_trellis;
 mod transitions;
 
 pub use builder::Builder;
-pub use emissions::{Categorical, Emissions, Estimable, Gaussian, Precomputed, Sampled, Shares};
+pub use emissions::*;
 pub use error::ModelError;
 pub use fearless_simd::Level;
+pub use files::StoredEmissions;
+#[doc(hidden)]
 pub use likelihoods::Scratch;
 pub use markov_core::handwritten::{Row, Stored, Symbols, Syntax};
 pub use markov_core::hmm::{
     BestPath, Discrete, Filter, Fit, FitOptions, Frozen, Generative, Hmm, HmmError, LikelyString,
     Observation, RankedPath, Sample, Sequence, StatePosteriors, Trainable, Worker,
 };
-pub use markov_core::{Alphabet, Generator, LogProb, StateId, SymbolId, generator};
+pub use markov_core::{self, Alphabet, Generator, LogProb, StateId, SymbolId, generator};
 pub use model::{CategoricalHmm, GaussianHmm, SeparateHmm, StateHmm, TransitionHmm};
 pub use nalgebra::{DMatrix, DVector};
 pub use rand;

@@ -112,36 +112,60 @@ pub(crate) fn write_json(out: &mut impl Write, value: &impl Serialize) -> io::Re
 
 /// A number for people to read: seven significant digits, without trailing zeros.
 pub(crate) fn number(value: f64) -> String {
+    pushed(|text| push_number(text, value))
+}
+
+/// A probability for people to read, also where it is too small for an `f64`.
+pub(crate) fn probability(log_prob: LogProb) -> String {
+    pushed(|text| push_probability(text, log_prob))
+}
+
+fn pushed(push: impl FnOnce(&mut Vec<u8>)) -> String {
+    let mut text = Vec::with_capacity(16);
+    push(&mut text);
+    String::from_utf8(text).unwrap_or_default()
+}
+
+/// Appends a [`number`].
+pub(crate) fn push_number(text: &mut Vec<u8>, value: f64) {
     if !value.is_finite() || value == 0.0 {
-        return (value + 0.0).to_string();
+        return text.extend((value + 0.0).to_string().bytes());
     }
     // Scaling by hand, in two halves that cannot overflow, is several times faster than `{:.6e}`,
     // which shows on a million lines of results.
     let shift = 6 - value.abs().log10().floor() as i32;
     let scaled = value.abs() * 10_f64.powi(shift / 2) * 10_f64.powi(shift - shift / 2);
     let mut buffer = itoa::Buffer::new();
-    let padded = buffer.format(scaled.round() as u32);
-    let (digits, exponent) = (padded.trim_end_matches('0'), padded.len() as i32 - 1 - shift);
-    let sign = if value < 0.0 { "-" } else { "" };
-    let with_point = |whole: usize, end: &[&str; 2]| match digits.split_at_checked(whole) {
-        Some((whole, "")) => [sign, whole, end[0], end[1]].concat(),
-        Some((whole, fraction)) => [sign, whole, ".", fraction, end[0], end[1]].concat(),
-        None => format!("{sign}{digits:0<whole$}"),
-    };
-    match exponent {
-        -4..0 => [sign, &"0.000"[..(1 - exponent) as usize], digits].concat(),
-        0..15 => with_point(exponent as usize + 1, &["", ""]),
-        _ => with_point(1, &["e", itoa::Buffer::new().format(exponent)]),
+    let padded = buffer.format((scaled + 0.5) as u32).as_bytes();
+    let digits = &padded[..padded.iter().rposition(|&digit| digit != b'0').map_or(0, |at| at + 1)];
+    let exponent = padded.len() as i32 - 1 - shift;
+    text.extend((value < 0.0).then_some(b'-'));
+    if (-4..0).contains(&exponent) {
+        text.extend(&b"0.000"[..(1 - exponent) as usize]);
+        return text.extend(digits);
+    }
+    let is_plain = (0..15).contains(&exponent);
+    let places = if is_plain { exponent as usize + 1 } else { 1 };
+    let (whole, fraction) = digits.split_at(places.min(digits.len()));
+    text.extend(whole);
+    text.extend(std::iter::repeat_n(b'0', places - whole.len()));
+    text.extend((!fraction.is_empty()).then_some(b'.'));
+    text.extend(fraction);
+    if !is_plain {
+        text.push(b'e');
+        text.extend(itoa::Buffer::new().format(exponent).as_bytes());
     }
 }
 
-/// A probability for people to read, also where it is too small for an `f64`.
-pub(crate) fn probability(log_prob: LogProb) -> String {
-    if log_prob.prob().is_normal() || !log_prob.is_possible() {
-        return number(log_prob.prob());
+/// Appends a [`probability`].
+pub(crate) fn push_probability(text: &mut Vec<u8>, log_prob: LogProb) {
+    let prob = log_prob.prob();
+    if prob.is_normal() || !log_prob.is_possible() {
+        return push_number(text, prob);
     }
     let exponent = log_prob.log10().floor();
-    format!("{}e{exponent}", number(10_f64.powf(log_prob.log10() - exponent)))
+    push_number(text, 10_f64.powf(log_prob.log10() - exponent));
+    text.extend(format!("e{exponent}").bytes());
 }
 
 /// A name from a user's file, with control characters escaped so that it stays in its cell.

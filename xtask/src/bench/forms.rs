@@ -10,7 +10,7 @@ use hmm_nd::{Discrete, FitOptions, Generative, Hmm, Nondeterministic, SymbolId, 
 use hmm_se::{Categorical, StateHmm, Transitions};
 use markov_core::hmm::Frozen;
 use markov_core::io::Input;
-use markov_core::{Normalization, generator};
+use markov_core::{Alphabet, Normalization, generator};
 
 use super::Bench;
 use super::case::{Interface, Size, process_seconds};
@@ -76,12 +76,19 @@ fn samples(
 ) -> Result<Vec<Vec<SymbolId>>> {
     let mut rng = generator(2);
     let data: Vec<_> = (0..lines).map(|_| model.sample(length, &mut rng).observations).collect();
-    let line = |string: &Vec<_>| {
-        string.iter().map(|&symbol| model.symbols().name(symbol)).collect::<Vec<_>>().join(" ")
-            + "\n"
-    };
-    fs::write(bench.scratch("input"), data.iter().map(line).collect::<String>())?;
+    write_lines(bench, "input", &data, model.symbols())?;
     Ok(data)
+}
+
+fn write_lines<Id: Copy + From<u32> + Into<u32>>(
+    bench: &Bench,
+    file: &str,
+    lines: &[Vec<Id>],
+    names: &Alphabet<Id>,
+) -> Result<()> {
+    let line =
+        |ids: &Vec<Id>| Vec::from_iter(ids.iter().map(|&id| names.name(id))).join(" ") + "\n";
+    Ok(fs::write(bench.scratch(file), lines.iter().map(line).collect::<String>())?)
 }
 
 fn time(
@@ -93,7 +100,7 @@ fn time(
     if let Some(case) = bench.case(feature, size, input) {
         case.library(call)?;
         case.cli(&format!("hmm {arguments}"))?;
-        if arguments.starts_with("posterior") {
+        if arguments.starts_with("posterior") || arguments.starts_with("filter") {
             case.copy(&format!("hmm {arguments}"), &["model", "input"], &[])?;
         }
     }
@@ -148,18 +155,18 @@ fn sequences(bench: &Bench, model: &Model, size: Size, lines: usize) -> Result<(
         Ok(())
     })?;
     if model.form() == Form::Nondeterministic {
-        let (top, path) = (lines.div_ceil(4), model.sample(lines, &mut generator(3)).states);
+        let top = lines.div_ceil(4);
         let arguments = format!("enumerate model --length 3 --top {top}");
         time(bench, ("enumerate", size, &format!("{top} strings")), &arguments, || {
             keep(model.likeliest(3, top))
         })?;
-        let names: Vec<_> = path.iter().map(|&state| model.states().name(state)).collect();
-        let arguments = format!("path model {}", names.join(" "));
-        time(bench, ("path", size, &format!("{lines} steps")), &arguments, || {
-            keep(model.path_prob(&path))
-        })?;
     }
-    Ok(())
+    let mut rng = generator(3);
+    let paths: Vec<_> = (0..lines).map(|_| model.sample(LENGTH, &mut rng).states).collect();
+    write_lines(bench, "paths", &paths, model.states())?;
+    whole("path", "path model -i paths", &mut || {
+        paths.iter().try_for_each(|path| keep(worker.path_prob(path)))
+    })
 }
 
 /// The library's times include loading and saving, as the binary's must.
@@ -183,7 +190,7 @@ fn whole_model(bench: &Bench, model: &Model, size: Size) -> Result<()> {
     })?;
     let Model::Nondeterministic(arcs) = model else { return Ok(()) };
     time(bench, ("export", size, &input), "export model", || {
-        keep(arcs.write_openfst(&mut BufWriter::new(sink())))
+        keep(load("model")?.to_arcs(DEFAULT_BUDGET)?.write_openfst(&mut BufWriter::new(sink())))
     })?;
     arcs.write_openfst(&mut BufWriter::new(File::create(bench.scratch("fst"))?))?;
     time(bench, ("import", size, &input), "import fst -o out", || {
@@ -193,16 +200,20 @@ fn whole_model(bench: &Bench, model: &Model, size: Size) -> Result<()> {
     })
 }
 
+/// Here too the library's times include loading.
 fn sparse(bench: &Bench, size: Size, states: usize) -> Result<()> {
     let (model, input) = (ring(states)?, format!("a ring of {states} states"));
     let (other, data) =
         (model.convert(Form::StateEmissions, DEFAULT_BUDGET)?, samples(bench, &model, 1, 500)?);
     model.save(bench.scratch("model"))?;
     other.save(bench.scratch("out"))?;
+    let load = |name| Model::load(bench.scratch(name));
     time(bench, ("score 500 symbols, sparse", size, &input), "score model -i input", || {
-        keep(model.score(&data[0]))
+        keep(load("model")?.score(&data[0]))
     })?;
-    time(bench, ("equiv, sparse", size, &input), "equiv model out", || equivalent(&model, &other))
+    time(bench, ("equiv, sparse", size, &input), "equiv model out", || {
+        equivalent(&load("model")?, &load("out")?)
+    })
 }
 
 fn equivalent(a: &Model, b: &Model) -> Result<()> {

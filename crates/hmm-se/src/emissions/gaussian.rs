@@ -244,6 +244,10 @@ impl Emissions for Gaussian {
 }
 
 impl Sampled for Gaussian {
+    fn expectation(&self, emitter: usize) -> Option<Vec<f64>> {
+        Some(self.mean(emitter).as_slice().to_vec())
+    }
+
     fn draw(&self, emitter: usize, rng: &mut impl Rng, emitted: &mut Vec<f64>) {
         let Normal { mean, factor, .. } = &self.normals[emitter];
         let noise = DVector::from_fn(self.dimension, |_, _| rng.sample::<f64, _>(StandardNormal));

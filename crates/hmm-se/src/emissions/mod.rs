@@ -3,6 +3,7 @@
 mod categorical;
 mod estimable;
 mod gaussian;
+mod gaussian_file;
 mod gaussian_fit;
 mod precomputed;
 
@@ -100,6 +101,11 @@ pub trait Emissions: Sync {
 pub trait Sampled: Emissions {
     /// Appends one observation from `emitter`. [`Rng`] is that of the re-exported [`rand`].
     fn draw(&self, emitter: usize, rng: &mut impl Rng, emitted: &mut Vec<Self::Observation>);
+
+    /// The mean of what `emitter` emits, if that is numbers. Drawings show it.
+    fn expectation(&self, _emitter: usize) -> Option<Vec<f64>> {
+        None
+    }
 
     /// The observation that ends a sequence, if there is one.
     fn end(&self) -> Option<Self::Observation> {

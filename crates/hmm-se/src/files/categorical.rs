@@ -7,7 +7,6 @@ use markov_core::handwritten::{Document, Draft, Field, Stored};
 use markov_core::io::FileError;
 use markov_core::model_file::{Format, ModelReader, ModelWriter};
 
-use super::for_each_state;
 use crate::{Categorical, SeparateHmm, Transitions};
 
 impl<const ON_TRANSITIONS: bool> Stored for SeparateHmm<Categorical, ON_TRANSITIONS> {
@@ -22,7 +21,7 @@ impl<const ON_TRANSITIONS: bool> Stored for SeparateHmm<Categorical, ON_TRANSITI
         let table = document.require("emissions")?;
         let (rows, depth) = match ON_TRANSITIONS {
             true => (for_each_transition(table, document.require("transitions")?, &chain)?, 3),
-            false => (for_each_state(table, chain.states())?, 2),
+            false => (table.for_each_state(chain.states())?, 2),
         };
         let symbols = document.symbols(table.keys(depth))?;
         let rows = rows.iter().map(|row| row.symbol_row(&symbols)).collect::<Result<_, _>>()?;

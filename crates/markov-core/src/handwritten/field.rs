@@ -183,6 +183,17 @@ impl<'a> Field<'a> {
         Ok(rows)
     }
 
+    /// The entries of a table that must have one for each state, in the states' order.
+    pub fn for_each_state(self, states: &Alphabet<StateId>) -> Result<Vec<Self>, FileError> {
+        let entries = self.by_state(states)?;
+        let lacks =
+            |state: StateId| entries.get(state.index()).is_none_or(|entry| entry.0 != state);
+        match states.iter().find(|&(state, _)| lacks(state)) {
+            Some((_, name)) => Err(self.error(format!("has no row for the state {name:?}"))),
+            None => Ok(entries.into_iter().map(|(_, field)| field).collect()),
+        }
+    }
+
     fn row<Id: Ord + Copy>(
         self,
         find: impl Fn(Self) -> Result<Id, FileError>,

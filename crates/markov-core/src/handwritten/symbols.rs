@@ -58,7 +58,11 @@ impl Symbols {
     /// The symbol of that name, however its accents were typed, but never the unknown one.
     #[inline]
     pub fn listed(&self, name: &str) -> Option<SymbolId> {
-        self.id(name).or_else(|| self.id(&folded(&composed(name), self.lowercase)))
+        self.id(name).or_else(|| self.respelt(name))
+    }
+
+    fn respelt(&self, name: &str) -> Option<SymbolId> {
+        self.id(&folded(&composed(name), self.lowercase))
     }
 
     /// The symbol that `name` stands for.

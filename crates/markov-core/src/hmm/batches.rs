@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 
 use super::job::Task;
-use super::model::silent_columns;
 use super::results::Table;
 use super::worker::columns;
 use super::{BestPath, Hmm, HmmError, Job, Sequence, StatePosteriors, Worker};
@@ -123,5 +122,5 @@ impl<M: Hmm> Worker<'_, M> {
 }
 
 fn length<M: Hmm>(model: &M, sequence: Sequence<M::Observation>) -> usize {
-    sequence.observations.len() / model.dimension() + silent_columns(model)
+    sequence.observations.len() / model.dimension() + model.emitter().silent_states()
 }

@@ -3,7 +3,6 @@
 use fearless_simd::Level;
 
 use super::job::Task;
-use super::model::silent_columns;
 use super::worker::{Room, columns};
 use super::{Discrete, Hmm, HmmError, Sequence};
 use crate::trellis::Belief;
@@ -31,7 +30,7 @@ impl<'m, M: Hmm> Filter<'m, M> {
         let mut filter =
             Self { model, room, belief, block, shares, log_prob: LogProb::CERTAIN, seen: 0 };
         // Column 0 with nothing observed holds the start probabilities, in every form.
-        let unobserved = (1 - silent_columns(model)) * model.dimension();
+        let unobserved = (1 - model.emitter().silent_states()) * model.dimension();
         filter.block.resize(unobserved, super::Observation::MISSING);
         let task = Task::Advance { belief: &mut filter.belief, first: 0 };
         if filter.room.run(model, Sequence::from(&filter.block), task).is_ok() {
@@ -75,7 +74,7 @@ impl<'m, M: Hmm> Filter<'m, M> {
         if state.index() >= self.model.states().len() {
             return Err(HmmError::State(state));
         }
-        if self.seen + silent_columns(self.model) == 0 {
+        if self.seen + self.model.emitter().silent_states() == 0 {
             return Err(HmmError::PathLength { expected: 0, found: 1 });
         }
         let position = self.seen.saturating_sub(1);
@@ -85,7 +84,7 @@ impl<'m, M: Hmm> Filter<'m, M> {
     }
 
     fn push_block(&mut self, observations: &[M::Observation]) -> Result<(), HmmError> {
-        let (dimension, silent) = (self.model.dimension(), silent_columns(self.model));
+        let (dimension, silent) = (self.model.dimension(), self.model.emitter().silent_states());
         // A sequence under way skips column 0, for which states that emit need an observation.
         let first = usize::from(self.seen + silent > 0);
         self.block.clear();
@@ -121,7 +120,7 @@ impl<M: Discrete> Filter<'_, M> {
         let states = self.model.states().ids().zip(self.belief().iter().copied());
         let belief: Vec<(StateId, f64)> = states.filter(|&(_, share)| share > 0.0).collect();
         let mut probs = vec![0.0; self.model.symbols().len()];
-        let belief = (self.seen + silent_columns(self.model) > 0).then_some(&*belief);
+        let belief = (self.seen + self.model.emitter().silent_states() > 0).then_some(&*belief);
         self.model.successors(belief, |symbol, _, weight| probs[symbol.index()] += weight);
         probs
     }

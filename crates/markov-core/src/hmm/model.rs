@@ -15,6 +15,14 @@ pub enum Emitter {
     Arcs,
 }
 
+impl Emitter {
+    /// How many states of a path come before the one that goes with the first observation.
+    #[inline]
+    pub fn silent_states(self) -> usize {
+        usize::from(self == Self::Arcs)
+    }
+}
+
 /// A hidden Markov model of any form.
 ///
 /// A form supplies the methods up to [`run_batch`](Self::run_batch). Each of the others makes a [`Worker`]
@@ -132,9 +140,4 @@ pub trait Hmm: Sized + Sync {
     ) -> Result<LogProb, HmmError> {
         Ok(self.joint_prob(observations, path)? / self.path_prob(path)?)
     }
-}
-
-/// The number of columns that come before the first observation's.
-pub(super) fn silent_columns(model: &impl Hmm) -> usize {
-    usize::from(model.emitter() == Emitter::Arcs)
 }

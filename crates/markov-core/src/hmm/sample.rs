@@ -3,7 +3,6 @@
 use rand::Rng;
 
 use super::Hmm;
-use super::model::silent_columns;
 use crate::StateId;
 
 /// One random run of a model.
@@ -33,7 +32,7 @@ pub trait Generative: Hmm {
     /// a state with no way out.
     fn sample(&self, length: usize, rng: &mut impl Rng) -> Sample<Self::Observation> {
         let (mut observations, mut states, end) = (Vec::new(), Vec::new(), self.end());
-        while states.len() < length.saturating_add(silent_columns(self)) {
+        while states.len() < length.saturating_add(self.emitter().silent_states()) {
             let Some(state) = self.draw(states.last().copied(), rng, &mut observations) else {
                 break;
             };

@@ -3,7 +3,6 @@
 use fearless_simd::Level;
 
 use super::job::{Task, Tools};
-use super::model::silent_columns;
 use super::results::Table;
 use super::{
     BestPath, Hmm, HmmError, Job, MAX_CELLS, MAX_RANKED, Observation, Outcome, RankedPath,
@@ -136,7 +135,7 @@ impl<'m, M: Hmm> Worker<'m, M> {
 
     /// P(X): that the model takes this path, whatever it emits.
     pub fn path_prob(&mut self, path: &[StateId]) -> Result<LogProb, HmmError> {
-        let steps = path.len().saturating_sub(silent_columns(self.model));
+        let steps = path.len().saturating_sub(self.model.emitter().silent_states());
         self.joint_prob(&vec![Observation::MISSING; steps * self.model.dimension()], path)
     }
 
@@ -178,7 +177,7 @@ pub(super) fn columns<M: Hmm>(
         return Err(HmmError::Observation { position: steps, cause });
     }
     model.check(sequence.observations)?;
-    let columns = steps + silent_columns(model);
+    let columns = steps + model.emitter().silent_states();
     if !sequence.pins.is_empty() {
         check_path(model, columns, sequence.pins.iter().copied())?;
     }
@@ -207,5 +206,5 @@ fn check_path(
 }
 
 pub(super) fn impossible(model: &impl Hmm, end: DeadEnd) -> HmmError {
-    HmmError::Impossible { position: end.column.saturating_sub(silent_columns(model)) }
+    HmmError::Impossible { position: end.column.saturating_sub(model.emitter().silent_states()) }
 }

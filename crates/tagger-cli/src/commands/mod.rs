@@ -36,11 +36,12 @@ pub(crate) enum Command {
 }
 
 impl Command {
-    /// Whether the output will hold all that `input` did, and so may replace it.
+    /// Whether the output holds all that `input` did, or is its new version, and so may replace it.
     pub(crate) fn keeps_all(&self, input: &Path, context: &Context) -> bool {
         match self {
             Self::Tag(args) => args.keeps_all(input, context),
             Self::Ngram(args) => args.is_merge() && !context.json,
+            Self::Hmm(args) => args.updates(input),
             _ => false,
         }
     }

@@ -41,7 +41,7 @@ impl Budget {
   tagger-cli hmm convert fixtures/two-arcs.toml --to state-emissions -o states.toml")]
 pub(super) struct Convert {
     /// A model file of any discrete form
-    model: PathBuf,
+    pub(super) model: PathBuf,
     /// The new form
     #[arg(long, value_name = "FORM", value_parser = form_parser())]
     to: Form,

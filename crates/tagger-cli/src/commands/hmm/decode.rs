@@ -1,6 +1,5 @@
 //! `hmm decode`: the likeliest paths.
 
-use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -10,7 +9,7 @@ use serde::Serialize;
 
 use super::model::with_model;
 use super::notation::Notation;
-use super::score::Probability;
+use super::score::{Probability, push_pair};
 use super::sequences::{Batch, Replies, Sequences, impossible};
 use crate::context::Context;
 use crate::output;
@@ -66,7 +65,7 @@ impl Args {
                 }
                 Ok(paths) => {
                     for path in paths {
-                        write_path(&path, names, out)?;
+                        write_path(&path, names, out);
                     }
                 }
             }
@@ -107,8 +106,9 @@ fn ranked(
 }
 
 /// `names` each end in a space.
-fn write_path(path: &RankedPath, names: &[String], out: &mut Vec<u8>) -> std::io::Result<()> {
+fn write_path(path: &RankedPath, names: &[String], out: &mut Vec<u8>) {
     path.states.iter().for_each(|state| out.extend(names[state.index()].as_bytes()));
     out.pop_if(|_| !path.states.is_empty());
-    writeln!(out, "\t{}\t{}", output::probability(path.log_prob), output::number(path.posterior))
+    out.push(b'\t');
+    push_pair(out, path.log_prob, path.posterior);
 }

@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use hmm_convert::Model;
-use hmm_se::{Categorical, GaussianHmm, Transitions};
+use hmm_se::{Categorical, Sampled, StateHmm, Transitions};
+use markov_core::handwritten::Source;
 
-use super::model::{AnyModel, load_any};
+use super::model::with_family;
 use crate::context::Context;
 use crate::draw::{DrawArgs, Edge, Graph, Node, short};
 
@@ -22,10 +23,10 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result<()> {
-        let graph = match load_any(&self.model, context)? {
-            AnyModel::Discrete(model) => discrete(&model),
-            AnyModel::Gaussian(model) => gaussian(&model),
-        };
+        let source = Source::open(&self.model, context.encoding)?;
+        let graph = with_family!(source, model => with_means(&model), else {
+            discrete(&Model::from_source(source)?)
+        });
         self.draw.write(graph, context)
     }
 }
@@ -59,10 +60,10 @@ fn discrete(model: &Model) -> Graph {
     graph
 }
 
-fn gaussian(model: &GaussianHmm) -> Graph {
+fn with_means(model: &StateHmm<impl Sampled>) -> Graph {
     let mut graph = skeleton(model.transitions());
     for (state, node) in graph.nodes.iter_mut().enumerate() {
-        let mean = model.emissions().mean(state);
+        let Some(mean) = model.emissions().expectation(state) else { continue };
         let shown: Vec<_> = mean.iter().take(4).map(|&x| short(x)).collect();
         node.notes.push(format!(
             "mean {}{}",

@@ -7,8 +7,8 @@ use markov_core::hmm::{FitOptions, Frozen, HmmError};
 use markov_core::io::{Block, Line, after_last_newline};
 use serde_json::json;
 
-use super::model::{AnyModel, Destination, entries, with_model};
-use super::new_model::NewModel;
+use super::model::{Destination, entries, with_model};
+use super::new_model::{Blank, NewModel};
 use super::notation::Notation;
 use super::sequences::{Batch, Sequences, at_line};
 use crate::context::Context;
@@ -24,7 +24,7 @@ use crate::progress;
 pub(super) struct Args {
     /// The model to improve, whose zeros stay [default: a new one, by --states or --labelled]
     #[arg(required_unless_present_any = ["states", "labelled"])]
-    model: Option<PathBuf>,
+    pub(super) model: Option<PathBuf>,
     #[command(flatten)]
     sequences: Sequences,
     #[command(flatten)]
@@ -70,8 +70,8 @@ impl Args {
         match &self.model {
             Some(path) => with_model!(path, context, model => self.fit(&model, &lines, context)),
             None => match self.new.build(&self.sequences, &lines)? {
-                AnyModel::Discrete(model) => self.fit(&model, &lines, context),
-                AnyModel::Gaussian(model) => self.fit(&model, &lines, context),
+                Blank::Discrete(model) => self.fit(&model, &lines, context),
+                Blank::Gaussian(model) => self.fit(&model, &lines, context),
             },
         }
     }

@@ -9,7 +9,8 @@ use markov_core::hmm::{Discrete, Hmm, MAX_RANKED};
 use serde_json::json;
 
 use super::model::{load, with_model};
-use super::notation::{Notation, silent_states};
+use super::notation::Notation;
+use super::reader::Separator;
 use super::sequences::{Batch, Replies, Sequences, impossible, push};
 use crate::context::Context;
 use crate::output::{self, Output};
@@ -143,7 +144,10 @@ impl Sample {
 
     fn print(&self, model: &impl Notation, context: &Context) -> Result<()> {
         let (mut out, mut rng, mut line) = (Output::standard(), context.generator(), String::new());
-        let (silent, between) = (silent_states(model), if model.has_spaces() { '\t' } else { ' ' });
+        let (silent, between) = (
+            model.emitter().silent_states(),
+            if model.separator() == Separator::Tab { '\t' } else { ' ' },
+        );
         for _ in 0..self.count {
             let sample = model.sample(self.length as usize, &mut rng);
             let mut states = sample.states.iter().map(|&state| model.states().name(state));

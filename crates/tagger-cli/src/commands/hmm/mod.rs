@@ -1,6 +1,7 @@
 //! `hmm`: hidden Markov models of every form.
 
 mod convert;
+mod decimals;
 mod decode;
 mod draw;
 mod fit;
@@ -9,9 +10,13 @@ mod model;
 mod new_model;
 mod notation;
 mod openfst;
+mod path;
+mod reader;
 mod score;
 mod sequences;
 mod shares;
+
+use std::path::Path;
 
 use anyhow::Result;
 
@@ -29,7 +34,7 @@ pub(crate) struct Args {
 #[derive(clap::Subcommand)]
 enum Command {
     Score(score::Score),
-    Path(score::Path),
+    Path(path::Args),
     Decode(decode::Args),
     Posterior(shares::Posterior),
     Filter(shares::Filter),
@@ -45,6 +50,15 @@ enum Command {
 }
 
 impl Args {
+    /// Whether the output is a new version of the model in `input`, and so may take its place.
+    pub(crate) fn updates(&self, input: &Path) -> bool {
+        match &self.command {
+            Command::Convert(args) => args.model == input,
+            Command::Fit(args) => args.model.as_deref() == Some(input),
+            _ => false,
+        }
+    }
+
     pub(crate) fn run(self, context: &Context) -> Result<()> {
         match self.command {
             Command::Score(args) => args.run(context),

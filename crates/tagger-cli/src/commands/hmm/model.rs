@@ -1,48 +1,47 @@
 //! Loading, saving and describing a model.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use hmm_convert::{Form, Model};
-use hmm_se::GaussianHmm;
-use markov_core::handwritten::{Source, Stored, Syntax};
+use hmm_se::StateHmm;
+use markov_core::handwritten::Source;
 use markov_core::hmm::{Discrete, Hmm};
 use serde_json::{Map, Value, json};
 
-use super::notation::Notation;
+use super::notation::{Family, Notation};
 use crate::commands::info::write_description;
 use crate::context::Context;
 use crate::output::Output;
+use crate::standard::{STANDARD, is_standard};
 
-/// A model that emits symbols or numbers.
-pub(super) enum AnyModel {
-    Discrete(Model),
-    Gaussian(GaussianHmm),
+/// Evaluates `$body` on the model in `$source` if it emits numbers, and otherwise `$other`.
+/// A family of emissions gets all the commands by being named in the first rule.
+macro_rules! with_family {
+    ($source:ident, $model:ident => $body:expr, else $other:expr) => {
+        $crate::commands::hmm::model::with_family!($source, $model => $body, else $other, Gaussian)
+    };
+    ($source:ident, $model:ident => $body:expr, else $other:expr, $($family:ident),+) => {
+        $(if $source.kind() == <hmm_se::$family as hmm_se::StoredEmissions>::FORMAT.kind {
+            let $model: hmm_se::StateHmm<hmm_se::$family> = hmm_se::Stored::from_source($source)?;
+            $body
+        } else)+ {
+            $other
+        }
+    };
 }
 
 /// Evaluates `$body` on the model in a file, whatever it emits.
 macro_rules! with_model {
-    ($path:expr, $context:expr, $model:ident => $body:expr) => {
-        match $crate::commands::hmm::model::load_any($path, $context)? {
-            $crate::commands::hmm::model::AnyModel::Discrete($model) => $body,
-            $crate::commands::hmm::model::AnyModel::Gaussian($model) => $body,
-        }
-    };
+    ($path:expr, $context:expr, $model:ident => $body:expr) => {{
+        let source = markov_core::handwritten::Source::open($path, $context.encoding)?;
+        $crate::commands::hmm::model::with_family!(source, $model => $body, else {
+            let $model = hmm_convert::Model::from_source(source)?;
+            $body
+        })
+    }};
 }
-pub(super) use with_model;
-
-pub(super) fn load_any(path: &Path, context: &Context) -> Result<AnyModel> {
-    from_source(Source::open(path, context.encoding)?)
-}
-
-fn from_source(source: Source) -> Result<AnyModel> {
-    Ok(if source.kind() == GaussianHmm::FORMAT.kind {
-        AnyModel::Gaussian(Stored::from_source(source)?)
-    } else {
-        AnyModel::Discrete(Model::from_source(source)?)
-    })
-}
+pub(super) use {with_family, with_model};
 
 /// Loads a model that emits symbols.
 pub(super) fn load(path: &Path, context: &Context) -> Result<Model> {
@@ -66,13 +65,7 @@ pub(super) struct Destination {
 impl Destination {
     /// Saves the model, or else prints it.
     pub(super) fn write(&self, model: &impl Notation, context: &Context) -> Result<()> {
-        if let Some(path) = self.file() {
-            return Ok(model.save(path)?);
-        }
-        let mut out = Output::standard();
-        let syntax = if context.json { Syntax::Json } else { Syntax::Toml };
-        out.write_all(model.to_text(syntax).as_bytes())?;
-        out.finish()
+        model.write(self.file().unwrap_or(STANDARD.as_ref()), context)
     }
 
     /// Prints a report on standard output, or on standard error if the model has gone there.
@@ -95,7 +88,7 @@ impl Destination {
     }
 
     fn file(&self) -> Option<&Path> {
-        self.output.as_deref().filter(|&path| path != Path::new("-"))
+        self.output.as_deref().filter(|&path| !is_standard(path))
     }
 }
 
@@ -104,16 +97,19 @@ pub(in crate::commands) fn describe(
     path: &Path,
     context: &Context,
 ) -> Result<Option<Map<String, Value>>> {
-    let is_hmm = |kind: &str| Form::of_kind(kind).is_some() || kind == GaussianHmm::FORMAT.kind;
-    let source = Source::open(path, context.encoding).ok().filter(|source| is_hmm(source.kind()));
-    Ok(source.map(from_source).transpose()?.map(|model| match model {
-        AnyModel::Discrete(model) => summary(&model),
-        AnyModel::Gaussian(model) => entries(json!({
-            "kind": GaussianHmm::FORMAT.kind,
-            "states": model.states().len(),
-            "dimension": model.dimension(),
-            "transitions": model.transitions().arcs().count(),
-        })),
+    let Ok(source) = Source::open(path, context.encoding) else { return Ok(None) };
+    Ok(with_family!(source, model => Some(family_summary(&model)), else {
+        let model = Form::of_kind(source.kind()).map(|_| Model::from_source(source));
+        model.transpose()?.as_ref().map(summary)
+    }))
+}
+
+fn family_summary<E: Family>(model: &StateHmm<E>) -> Map<String, Value> {
+    entries(json!({
+        "kind": E::FORMAT.kind,
+        "states": model.states().len(),
+        "dimension": model.dimension(),
+        "transitions": model.transitions().arcs().count(),
     }))
 }
 

@@ -7,8 +7,9 @@ use markov_core::hmm::HmmError;
 use markov_core::io::{Line, composed};
 use markov_core::{Alphabet, StateId, SymbolId};
 
-use super::model::{AnyModel, form_parser};
-use super::notation::Separator;
+use super::model::form_parser;
+use super::notation::Number;
+use super::reader::Separator;
 use super::sequences::Sequences;
 
 const MAX_PARAMETERS: usize = 4 * DEFAULT_BUDGET;
@@ -37,9 +38,14 @@ enum Covariance {
     Full,
 }
 
+pub(super) enum Blank {
+    Discrete(Model),
+    Gaussian(GaussianHmm),
+}
+
 impl NewModel {
     /// A model whose states are all alike, over the observations and labels of `lines`.
-    pub(super) fn build(&self, sequences: &Sequences, lines: &[Line]) -> Result<AnyModel> {
+    pub(super) fn build(&self, sequences: &Sequences, lines: &[Line]) -> Result<Blank> {
         let (mut states, symbols) = self.names(sequences, lines);
         ensure!(!symbols.is_empty(), HmmError::NoData);
         if !self.labelled && symbols.names().all(|name| name.contains('/')) {
@@ -52,9 +58,9 @@ impl NewModel {
         ensure!(!states.is_empty(), "no symbol has a label such as cat/N; use --states");
         Ok(match self.gaussian {
             Some(covariance) => {
-                AnyModel::Gaussian(gaussian(states, symbols.name(SymbolId(0)), covariance)?)
+                Blank::Gaussian(gaussian(states, symbols.name(SymbolId(0)), covariance)?)
             }
-            None => AnyModel::Discrete(discrete(states, symbols, self.form)?),
+            None => Blank::Discrete(discrete(states, symbols, self.form)?),
         })
     }
 
@@ -68,7 +74,7 @@ impl NewModel {
         // One vector is enough to go by.
         let wanted = if self.gaussian.is_some() { 1 } else { usize::MAX };
         for line in lines {
-            for word in separator.words(&composed(line.text)) {
+            separator.words(&composed(line.text), |word| {
                 let label =
                     word.rsplit_once('/').filter(|(_, state)| self.labelled && !state.is_empty());
                 label.into_iter().for_each(|(_, state)| _ = states.intern(state));
@@ -77,7 +83,7 @@ impl NewModel {
                 if !is_missing && symbols.len() < wanted {
                     symbols.intern(symbol);
                 }
-            }
+            });
         }
         (states, symbols)
     }
@@ -103,7 +109,7 @@ fn discrete(states: Alphabet<StateId>, symbols: Alphabet<SymbolId>, form: Form) 
 
 /// Every state starts at the first observation. Any fault in that is reported when it is read.
 fn gaussian(states: Alphabet<StateId>, first: &str, covariance: Covariance) -> Result<GaussianHmm> {
-    let number = |part: &str| part.parse().ok().filter(|x: &f64| x.is_finite()).unwrap_or(0.0);
+    let number = |part| f64::read(part).unwrap_or(0.0);
     let mean: Vec<_> = first.split(',').map(number).collect();
     let (count, size) = (states.len(), mean.len());
     let spread = if covariance == Covariance::Full { size.saturating_pow(2) } else { size };

@@ -1,15 +1,15 @@
-//! `hmm score` and `hmm path`: the probabilities of a sequence and of a path.
+//! `hmm score`: the probability of a sequence.
 
-use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::{Context as _, Result};
+use anyhow::Result;
 use markov_core::LogProb;
-use markov_core::io::{Block, Input, after_last_newline, composed, map_in_order};
+use markov_core::io::{Block, Input, after_last_newline, map_in_order};
 use serde::Serialize;
 
 use super::model::with_model;
-use super::notation::{Notation, Reader};
+use super::notation::Notation;
+use super::reader::Reader;
 use super::sequences::{Batch, Sequences, push};
 use crate::context::Context;
 use crate::output::{self, Output};
@@ -78,12 +78,13 @@ impl Score {
                 };
                 map_in_order(context.threads(), read, new_worker, |bytes| out.drain(bytes))?;
                 let Some(start) = long else { break };
+                let mut text = Vec::new();
                 write_score(
                     score_in_pieces(model, &mut reader, start, &mut input)?,
                     context,
-                    &mut out,
+                    &mut text,
                 )?;
-                out.flush()?;
+                out.drain(&mut text)?;
             }
         }
         out.finish()
@@ -110,64 +111,19 @@ fn score_in_pieces<M: Notation>(
     }
 }
 
-fn write_score(log_prob: LogProb, context: &Context, out: &mut impl Write) -> Result<()> {
+fn write_score(log_prob: LogProb, context: &Context, out: &mut Vec<u8>) -> Result<()> {
     if context.json {
         output::write_json(out, &Probability::from(log_prob))?;
     } else {
-        writeln!(out, "{}\t{}", output::probability(log_prob), output::number(log_prob.ln()))?;
+        push_pair(out, log_prob, log_prob.ln());
     }
     Ok(())
 }
 
-/// Print P(X) for a path X and, given symbols O, P(O given X) and P(O, X)
-#[derive(clap::Args)]
-#[command(after_help = "Example:
-  tagger-cli hmm path fixtures/flies.toml NN IN DT NN --symbols \"Flies like a flower\"")]
-pub(super) struct Path {
-    /// A model file of any form
-    model: PathBuf,
-    /// The path; where arcs or transitions emit, it has one more state than there are symbols
-    #[arg(value_name = "STATE", required = true)]
-    states: Vec<String>,
-    /// What the path emits, as one argument
-    #[arg(long, value_name = "SYMBOLS", allow_hyphen_values = true)]
-    symbols: Option<String>,
-}
-
-impl Path {
-    pub(super) fn run(self, context: &Context) -> Result<()> {
-        let answers = with_model!(&self.model, context, model => self.probabilities(&model)?);
-        let (mut out, answers) = (Output::standard(), answers.into_iter());
-        if context.json {
-            let keyed =
-                ["path", "emission", "joint"].into_iter().zip(answers.map(Probability::from));
-            output::write_json(&mut out, &keyed.collect::<std::collections::BTreeMap<_, _>>())?;
-        } else {
-            let labels = ["P(X)", "P(O given X)", "P(O, X)"].map(String::from).into_iter();
-            let rows =
-                labels.zip(answers).map(|(label, answer)| [label, output::probability(answer)]);
-            out.write_all(output::table(rows).as_bytes())?;
-        }
-        out.finish()
-    }
-
-    fn probabilities(&self, model: &impl Notation) -> Result<Vec<LogProb>> {
-        let state = |name: &String| {
-            model
-                .states()
-                .id(&composed(name))
-                .with_context(|| format!("the model has no state {name:?}"))
-        };
-        let path = self.states.iter().map(state).collect::<Result<Vec<_>>>()?;
-        let mut answers = vec![model.path_prob(&path)?];
-        if let Some(symbols) = &self.symbols {
-            let mut reader = Reader::new(model, false, None);
-            reader.read(symbols)?;
-            anyhow::ensure!(reader.pins.is_empty(), "the path gives the states; pin none");
-            let symbols = &reader.observations;
-            answers
-                .extend([model.emission_prob(symbols, &path)?, model.joint_prob(symbols, &path)?]);
-        }
-        Ok(answers)
-    }
+/// Ends a line with a probability and a number.
+pub(super) fn push_pair(out: &mut Vec<u8>, log_prob: LogProb, number: f64) {
+    output::push_probability(out, log_prob);
+    out.push(b'\t');
+    output::push_number(out, number);
+    out.push(b'\n');
 }

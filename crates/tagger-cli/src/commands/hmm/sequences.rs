@@ -6,15 +6,19 @@ use std::path::PathBuf;
 use anyhow::Result;
 use markov_core::StateId;
 use markov_core::hmm::{Filter, HmmError, Sequence};
-use markov_core::io::{Block, FileError, Input, Line};
+use markov_core::io::{Block, FileError, Input, Line, after_last_newline, map_in_order};
 use serde_json::json;
 
-use super::notation::{Notation, Reader, silent_states};
+use super::notation::Notation;
+use super::reader::Reader;
 use crate::context::Context;
 use crate::output::{self, Output};
 
 /// The name of the input that the SYMBOL arguments make.
 const ARGUMENTS: &str = "";
+
+/// Replies can be sixty times as long as their lines, and those to this much text stay in the cache.
+const BATCH_BYTES: usize = 8 << 10;
 
 #[derive(clap::Args)]
 pub(super) struct Sequences {
@@ -63,8 +67,12 @@ impl Sequences {
     where
         Answer: FnMut(&Batch<M>, &mut Replies),
     {
-        let mut out = Output::standard();
-        out.map_lines(context, self.inputs(context), || {
+        let cut = |text: &str, searched: usize| {
+            let mut full = text.bytes().enumerate().skip(searched.max(BATCH_BYTES));
+            let end = full.find(|&(_, byte)| byte == b'\n');
+            end.map(|(at, _)| at + 1).or_else(|| after_last_newline(text, searched))
+        };
+        let new_worker = || {
             let (mut reader, mut batch, mut answer) =
                 (self.reader(model), Batch::new(), new_answer());
             move |block: &Block, out: &mut Vec<u8>| {
@@ -73,7 +81,13 @@ impl Sequences {
                 answer(&batch, &mut replies);
                 replies.status.and(read)
             }
-        })?;
+        };
+        let mut out = Output::standard();
+        for input in self.inputs(context) {
+            let mut input = input?;
+            let read = |block: &mut Block| Ok(input.next_block(block, cut)?);
+            map_in_order(context.threads(), read, new_worker, |bytes| out.drain(bytes))?;
+        }
         out.finish()
     }
 }
@@ -140,7 +154,7 @@ pub(super) fn follow<M: Notation>(
     sequence: Sequence<M::Observation>,
     mut visit: impl FnMut(&Filter<M>),
 ) -> Result<(), HmmError> {
-    let start = std::iter::repeat_n(&[][..], silent_states(model));
+    let start = std::iter::repeat_n(&[][..], model.emitter().silent_states());
     let mut steps = start.chain(sequence.observations.chunks(model.dimension())).enumerate();
     steps.try_for_each(|(column, step)| {
         filter.push(step)?;

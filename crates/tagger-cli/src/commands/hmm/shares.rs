@@ -1,24 +1,22 @@
 //! `hmm posterior` and `hmm filter`: the probability of each state at each position.
 
-use std::borrow::Cow;
-use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use fearless_simd::{Level, dispatch};
 use markov_core::LogProb;
 use markov_core::hmm::{self, HmmError, MAX_CELLS};
 use markov_core::io::composed;
 use serde::Serialize;
 
+use super::decimals::{WIDTH, write_shares};
 use super::model::with_model;
-use super::notation::{Notation, Separator, silent_states};
+use super::notation::Notation;
+use super::reader::Separator;
 use super::score::Probability;
 use super::sequences::{Batch, Replies, Sequences, follow, impossible};
 use crate::context::Context;
 use crate::output;
-
-/// The width of a share, which is printed with six decimals.
-const WIDTH: usize = 8;
 
 /// Print each state's probability at each position, given the whole sequence
 #[derive(clap::Args)]
@@ -94,8 +92,8 @@ impl Filter {
 struct Table<'a> {
     states: Vec<&'a str>,
     header: String,
-    /// A row of spaces as wide as the header, and where each column's number goes in it.
-    blank_row: Vec<u8>,
+    /// The length of a row after its word, and where each column's number goes in it.
+    row_len: usize,
     places: Vec<usize>,
     has_start_row: bool,
     separator: Separator,
@@ -113,17 +111,16 @@ impl<'a> Table<'a> {
     ) -> Self {
         let states: Vec<_> = model.states().names().collect();
         let titles = states.iter().map(|name| format!("  {:>WIDTH$}", output::printable(name)));
-        let (mut blank_row, mut places) = (Vec::new(), Vec::new());
+        let (mut row_len, mut places) = (0, Vec::new());
         for title in titles.clone() {
-            blank_row.extend(title.chars().map(|_| b' '));
-            places.push(blank_row.len() - WIDTH);
+            row_len += title.chars().count();
+            places.push(row_len - WIDTH);
         }
-        blank_row.push(b'\n');
         let (has_start_row, in_paragraphs) =
-            (silent_states(model) > 0, !sequences.is_single() && !context.json);
+            (model.emitter().silent_states() > 0, !sequences.is_single() && !context.json);
         Self {
-            header: titles.collect(),
-            blank_row,
+            header: titles.collect::<String>() + "\n",
+            row_len,
             places,
             states,
             has_start_row,
@@ -151,47 +148,43 @@ impl<'a> Table<'a> {
             }
             Ok((rows, _)) => {
                 let line = composed(line);
-                let words = self.separator.words(&line);
-                let is_start = |word: &str| {
-                    word.strip_prefix('/').is_some_and(|name| self.states.contains(&name))
-                };
-                let unnamed_start =
-                    self.has_start_row && !words.clone().next().is_some_and(is_start);
-                self.write_rows(
-                    unnamed_start.then_some("(start)").into_iter().chain(words),
-                    rows,
-                    out,
-                )?;
+                let mut words = Vec::with_capacity(line.len() / 2 + 2);
+                self.separator.words(&line, |word| words.push(word));
+                let start = words.first().and_then(|word| word.strip_prefix('/'));
+                if self.has_start_row && !start.is_some_and(|name| self.states.contains(&name)) {
+                    words.insert(0, "(start)");
+                }
+                let is_plain =
+                    line.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~'));
+                self.write_rows(&words, is_plain, rows, out);
             }
         }
         out.extend(self.in_paragraphs.then_some(b'\n'));
         Ok(())
     }
 
-    fn write_rows<'w, 'r>(
+    /// In words that are `plain`, each byte is a printable letter.
+    fn write_rows<'r>(
         &self,
-        words: impl Iterator<Item = &'w str> + Clone,
+        words: &[&str],
+        plain: bool,
         rows: impl Iterator<Item = &'r [f64]>,
         out: &mut Vec<u8>,
-    ) -> Result<()> {
-        let width = words.clone().map(|word| word.chars().count()).max().unwrap_or(0).min(40);
-        writeln!(out, "{:width$}{}", "", self.header)?;
-        for (word, row) in words.zip(rows) {
-            let word: Cow<str> = if word.contains(char::is_control) {
-                output::printable(word).into()
-            } else {
-                word.into()
-            };
-            out.extend(word.as_bytes());
-            out.resize(out.len() + width.saturating_sub(word.chars().count()), b' ');
+    ) {
+        let letters = |word: &str| if plain { word.len() } else { word.chars().count() };
+        let width = words.iter().map(|word| letters(word)).max().unwrap_or(0).min(40);
+        out.resize(out.len() + width, b' ');
+        out.extend(self.header.as_bytes());
+        dispatch!(Level::new(), _ => for (word, row) in words.iter().zip(rows) {
+            let escaped = (!plain && word.contains(char::is_control)).then(|| output::printable(word));
+            let word = escaped.as_deref().unwrap_or(word);
             let start = out.len();
-            out.extend(&self.blank_row);
-            let cells = &mut out[start..];
-            for (&place, &share) in self.places.iter().zip(row) {
-                cells[place..][..WIDTH].copy_from_slice(&six_decimals(share));
-            }
-        }
-        Ok(())
+            let cells = start + word.len() + width.saturating_sub(letters(word));
+            out.resize(cells + self.row_len, b' ');
+            out[start..][..word.len()].copy_from_slice(word.as_bytes());
+            write_shares(row, &self.places, &mut out[cells..]);
+            out.push(b'\n');
+        });
     }
 }
 
@@ -202,32 +195,4 @@ struct Shares<'a> {
     rows: std::collections::BTreeMap<&'a str, Vec<&'a [f64]>>,
     #[serde(flatten)]
     probability: Probability,
-}
-
-/// The standard formatter would take many times as long as finding the number did.
-#[inline]
-fn six_decimals(share: f64) -> [u8; WIDTH] {
-    /// The text of each number below 1,000, first digit in the lowest byte.
-    static DIGITS: [u32; 1000] = {
-        let (mut table, mut number) = ([0; 1000], 0);
-        while number < 1000 {
-            table[number as usize] =
-                0x30_3030 + number / 100 + ((number / 10 % 10) << 8) + ((number % 10) << 16);
-            number += 1;
-        }
-        table
-    };
-    let millionths = (share * 1e6 + 0.5) as u32;
-    if millionths >= 1_000_000 {
-        return *b"1.000000";
-    }
-    let [high, low] = [millionths / 1000, millionths % 1000].map(|n| u64::from(DIGITS[n as usize]));
-    (u64::from(u16::from_le_bytes(*b"0.")) | (high << 16) | (low << 40)).to_le_bytes()
-}
-
-#[test]
-fn shares_look_as_the_standard_formatter_has_them() {
-    for share in [0.0, 1e-300, 0.000_001, 0.123_456_7, 0.900_090_1, 0.999_999_9, 1.0] {
-        assert_eq!(six_decimals(share), format!("{share:.6}").as_bytes());
-    }
 }
