@@ -41,6 +41,7 @@ impl Hmm for Model {
 }
 
 impl Discrete for Model {
+    #[inline]
     fn symbols(&self) -> &Symbols {
         any_form!(self, model => model.symbols())
     }

@@ -54,6 +54,7 @@ impl Hmm for Nondeterministic {
 }
 
 impl Discrete for Nondeterministic {
+    #[inline]
     fn symbols(&self) -> &Symbols {
         self.symbols()
     }

@@ -162,6 +162,7 @@ impl Nondeterministic {
     }
 
     /// The names of the symbols.
+    #[inline]
     pub fn symbols(&self) -> &Symbols {
         &self.symbols
     }

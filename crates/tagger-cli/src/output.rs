@@ -2,6 +2,7 @@
 
 use std::io::{self, BufWriter, Stdout, Write};
 use std::path::Path;
+use std::sync::LazyLock;
 
 use anyhow::Result;
 use markov_core::LogProb;
@@ -133,8 +134,11 @@ pub(crate) fn push_number(text: &mut Vec<u8>, value: f64) {
     }
     // Scaling by hand, in two halves that cannot overflow, is several times faster than `{:.6e}`,
     // which shows on a million lines of results.
-    let shift = 6 - value.abs().log10().floor() as i32;
-    let scaled = value.abs() * 10_f64.powi(shift / 2) * 10_f64.powi(shift - shift / 2);
+    let scale =
+        |shift: i32| value.abs() * power_of_ten(shift / 2) * power_of_ten(shift - shift / 2);
+    let shift = 6 - decimal_exponent(value.abs());
+    let shift = shift - i32::from(scale(shift) >= 1e7);
+    let scaled = scale(shift);
     let mut buffer = itoa::Buffer::new();
     let padded = buffer.format((scaled + 0.5) as u32).as_bytes();
     let digits = &padded[..padded.iter().rposition(|&digit| digit != b'0').map_or(0, |at| at + 1)];
@@ -155,6 +159,21 @@ pub(crate) fn push_number(text: &mut Vec<u8>, value: f64) {
         text.push(b'e');
         text.extend(itoa::Buffer::new().format(exponent).as_bytes());
     }
+}
+
+/// The exponent of `value` in scientific notation, or one less.
+fn decimal_exponent(value: f64) -> i32 {
+    match (value.to_bits() >> 52) as i32 {
+        0 => value.log10().floor() as i32,
+        // The factor is log10(2).
+        biased => ((biased - 1023) * 315_653) >> 20,
+    }
+}
+
+fn power_of_ten(exponent: i32) -> f64 {
+    static POWERS: LazyLock<[f64; 340]> =
+        LazyLock::new(|| std::array::from_fn(|index| 10_f64.powi(index as i32 - 170)));
+    POWERS[(exponent + 170) as usize]
 }
 
 /// Appends a [`probability`].
@@ -199,5 +218,8 @@ fn numbers_keep_seven_digits() {
     }
     let rounded = [0.999_999_99, 2.0 / 3.0, 123_456_789.0, 5e-324].map(number);
     assert_eq!(rounded, ["1", "0.6666667", "123456800", "4.940656e-324"]);
+    for value in (-1074..1024).map(|exponent| f64::from(exponent).exp2() * 1.001) {
+        assert_eq!(number(value).parse::<f64>(), format!("{value:.6e}").parse());
+    }
     assert_eq!(probability(LogProb::from_log10(-400.5)), "3.162278e-401");
 }

@@ -69,11 +69,11 @@ pub fn difference(a: &Model, b: &Model, tolerance: f64) -> Result<Option<Witness
     let mut lineage = vec![(0, SymbolId(0))];
     let mut level =
         vec![Word { id: 0, vector: pair.start.clone(), log_ratio: 0.0, is_faint: false }];
-    let (mut length, mut tries_all) = (0, true);
+    let (mut length, mut extended, mut tries_all) = (0, 0, true);
     let (mut next, mut symbols, mut leads, mut along) = (vec![], vec![], vec![], vec![]);
     let mut longer = level[0].clone();
     while !level.is_empty() {
-        length += 1;
+        (length, extended) = (length + 1, extended + level.len());
         // Models that differ do so on a string no longer than they have states.
         let strings = level.len().saturating_mul(pair.symbols.len().saturating_pow(2));
         tries_all &= length < pair.states() && strings <= EXHAUSTIVE / pair.states();
@@ -108,6 +108,7 @@ pub fn difference(a: &Model, b: &Model, tolerance: f64) -> Result<Option<Witness
         });
         level.extend(next.drain(..).map(|(word, ..)| word));
     }
+    tracing::debug!(extended, length, "no string tells the models apart");
     Ok(None)
 }
 

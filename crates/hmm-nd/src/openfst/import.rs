@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use markov_core::hmm::END;
 use markov_core::io::{Block, Cause, FileError, Input, Line, composed};
-use markov_core::{Alphabet, Normalization, StateId, SymbolId};
+use markov_core::{Alphabet, Normalization, StateId, SymbolId, huge_pages};
 
 use super::EPSILON;
 use crate::{Arc, ModelError, Nondeterministic};
@@ -38,6 +38,7 @@ impl Nondeterministic {
     ) -> Result<Self, FileError> {
         let mut block = Block::default();
         input.next_block(&mut block, |_, _| None)?;
+        block.text.shrink_to_fit();
         let table = table.map(read_table).transpose()?;
         // Errors are rare, so an entry's line is found again rather than kept.
         let blame = |is_culprit: &dyn Fn(&Entry) -> bool, cause: Cause| match entries(&block)
@@ -47,7 +48,7 @@ impl Nondeterministic {
             Some(entry) => entry.line.error(cause),
             None => input.error(cause),
         };
-        let Written { mut states, labels, mut arcs, mut finals } = Written::read(entries(&block))?;
+        let Written { mut states, labels, mut arcs, mut finals } = Written::read(&block)?;
         let first =
             entries(&block).flatten().next().ok_or_else(|| input.error("holds no arcs"))?.from;
         let names = name_labels(&labels, table.as_ref()).map_err(|label| {
@@ -107,11 +108,12 @@ struct Written {
 }
 
 impl Written {
-    fn read<'a>(
-        entries: impl Iterator<Item = Result<Entry<'a>, FileError>>,
-    ) -> Result<Self, FileError> {
-        let mut written = Self::default();
-        for entry in entries {
+    fn read(block: &Block) -> Result<Self, FileError> {
+        // An arc's line has at least six bytes.
+        let lines = memchr::memchr_iter(b'\n', block.text.as_bytes()).count();
+        let arcs = huge_pages::with_capacity(lines.min(block.text.len() / 6) + 1);
+        let mut written = Self { arcs, ..Self::default() };
+        for entry in entries(block) {
             let Entry { from, arc, prob, .. } = entry?;
             let from = written.states.intern(from);
             match arc {

@@ -32,6 +32,7 @@ pub struct Mention<'a> {
 
 impl Document {
     /// The keys that [`symbols`](Self::symbols) reads, for [`expect`](Self::expect).
+    #[doc(hidden)]
     pub const SYMBOL_KEYS: [&'static str; 3] = ["symbols", "unknown", "lowercase"];
 
     /// Reads JSON if the text opens with a brace, and TOML otherwise.
@@ -124,6 +125,7 @@ impl Document {
     /// For kinds in which one mention as a target makes a state: refuses a state with no way out
     /// whose name looks like a slip, since it would silently end sequences. Listing it under
     /// `states` says that it is meant.
+    #[doc(hidden)]
     pub fn check_ends<'a>(
         &self,
         states: &Alphabet<StateId>,

@@ -106,7 +106,7 @@ impl<'a> Field<'a> {
     }
 
     /// A boolean.
-    pub fn flag(self) -> Result<bool, FileError> {
+    pub(super) fn flag(self) -> Result<bool, FileError> {
         match self.node.value {
             Value::Flag(flag) => Ok(flag),
             _ => Err(self.error("must be true or false")),

@@ -3,7 +3,7 @@
 use fearless_simd::{Simd, dispatch};
 
 use super::{Job, Outcome};
-use crate::trellis::{Entry, Matrix, Trellis, Underflow};
+use crate::trellis::{Entry, Matrix, Step, Trellis, Underflow};
 use crate::{StateId, SymbolId};
 
 /// Where every arc exists and none is lighter than this, no vanished state can matter again.
@@ -170,7 +170,7 @@ impl<S: Simd, const WIDTH: usize> Trellis for Walk<'_, S, WIDTH> {
     fn best_step(&self, column: usize, previous: &[f64], next: &mut [f64]) -> f64 {
         match column {
             0 => self.fill_start(next, f64::NEG_INFINITY, |arc| arc.score),
-            _ => self.matrix(column).best(self.simd, previous, next),
+            _ => self.matrix(column).step(self.simd.level(), Step::Best, 0, previous, next),
         }
         0.0
     }
@@ -184,7 +184,7 @@ impl<S: Simd, const WIDTH: usize> Trellis for Walk<'_, S, WIDTH> {
     fn forward_step(&self, column: usize, previous: &[f64], next: &mut [f64]) -> f64 {
         match column {
             0 => self.fill_start(next, 0.0, |arc| arc.weight),
-            _ => self.matrix(column).forward(self.simd, previous, next),
+            _ => self.matrix(column).step(self.simd.level(), Step::Forward, 0, previous, next),
         }
         0.0
     }
@@ -193,7 +193,7 @@ impl<S: Simd, const WIDTH: usize> Trellis for Walk<'_, S, WIDTH> {
     fn backward_step(&self, column: usize, next: &mut [f64], previous: &mut [f64]) {
         // Nothing needs the future of the source.
         if column > 0 {
-            self.matrix(column).backward(self.simd, next, previous);
+            self.matrix(column).step(self.simd.level(), Step::Backward, 0, next, previous);
         }
     }
 

@@ -64,6 +64,7 @@ impl Job<'_> {
     /// Answers the question if it is for a score, the best path or posteriors. A form can compile
     /// specialised trellises for these alone, and leave the rest to [`run`](Self::run).
     #[inline(always)]
+    #[doc(hidden)]
     pub fn run_common(&mut self, trellis: &impl Trellis<Score = f64>) -> Option<Outcome> {
         let pinned = Pinned { trellis, pins: self.pins };
         Some(match self.task {
@@ -93,6 +94,7 @@ impl Job<'_> {
 
     /// For [`Hmm::run_batch`](super::Hmm::run_batch): answers the question for each sequence.
     #[inline(always)]
+    #[doc(hidden)]
     pub fn run_batch(&mut self, batch: &impl Batch) {
         match self.task {
             Task::Viterbi => self.tools.batch.viterbi(batch),
@@ -119,6 +121,7 @@ impl Job<'_> {
     /// The states' probabilities that [`expectations`](Self::expectations) last found, column
     /// after column.
     #[inline]
+    #[doc(hidden)]
     pub fn posteriors(&self) -> &[f64] {
         self.tools.summer.table().0
     }

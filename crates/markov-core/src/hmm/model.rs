@@ -25,7 +25,7 @@ impl Emitter {
 
 /// A hidden Markov model of any form.
 ///
-/// A form supplies the methods up to [`run_batch`](Self::run_batch). Each of the others makes a [`Worker`]
+/// A form supplies the methods up to [`run`](Self::run). Each of the others makes a [`Worker`]
 /// for one call, and has that worker's errors.
 pub trait Hmm: Sized + Sync {
     /// What its sequences are made of.
@@ -61,6 +61,7 @@ pub trait Hmm: Sized + Sync {
 
     /// May pass some checked sequences, the longest first, to [`Job::run_batch`], where that is
     /// faster than taking them one by one. By default it does nothing.
+    #[doc(hidden)]
     fn run_batch(&self, _sequences: &[&[Self::Observation]], _job: &mut Job) {}
 
     /// A worker, which reuses its storage from call to call.

@@ -58,6 +58,7 @@ impl<'a, O, T: AsRef<[O]> + ?Sized> From<&'a T> for Sequence<'a, O> {
 ///
 /// A symbol is neither in the alphabet nor [`MISSING`](Observation::MISSING).
 #[inline]
+#[doc(hidden)]
 pub fn check_symbols(observations: &[SymbolId], symbols: usize) -> Result<(), HmmError> {
     let is_stray = |symbol: &SymbolId| symbol.0.wrapping_add(1) > symbols as u32;
     // A scan that never stops early is vectorised.

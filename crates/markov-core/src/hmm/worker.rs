@@ -52,6 +52,7 @@ impl<'m, M: Hmm> Worker<'m, M> {
     }
 
     /// A worker that uses the given vector instructions.
+    #[doc(hidden)]
     pub fn with_level(model: &'m M, level: Level) -> Self {
         Self { model, room: Room::new(level) }
     }

@@ -43,6 +43,8 @@ impl Entry {
 pub struct Matrix {
     states: usize,
     by_source: Vec<Entry>,
+    /// Where each state's arcs start in `by_source`, then where the last one's end.
+    row_bounds: Derived<Vec<usize>>,
     by_target: Derived<Vec<Entry>>,
     dense: Option<Box<[Dense<f64>; 4]>>,
 }
@@ -50,11 +52,11 @@ pub struct Matrix {
 /// A product of a [`Matrix`] and a column.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Step {
-    /// That of [`Matrix::forward`].
+    /// Sets `next[to]` to the sum of `previous[from] * weight`.
     Forward,
-    /// That of [`Matrix::backward`].
+    /// Sets `previous[from]` to the sum of `weight * next[to]`.
     Backward,
-    /// That of [`Matrix::best`].
+    /// Sets `next[to]` to the best `previous[from] + score`.
     Best,
 }
 
@@ -69,9 +71,11 @@ impl Matrix {
     }
 
     /// The same, for arcs whose scores are known even where their weights have underflowed.
-    pub fn of_entries(states: usize, mut by_source: Vec<Entry>) -> Self {
+    pub(crate) fn of_entries(states: usize, mut by_source: Vec<Entry>) -> Self {
         if !by_source.is_sorted_by_key(|arc| (arc.from, arc.to)) {
-            by_source.sort_by_key(|arc| (arc.from, arc.to));
+            by_source.sort_by_key(|arc| arc.from);
+            let rows = by_source.chunk_by_mut(|a, b| a.from == b.from);
+            rows.for_each(|row| row.sort_unstable_by_key(|arc| arc.to));
         }
         let is_dense = by_source.len() * DENSITY >= Dense::<f64>::stride(states).saturating_pow(2);
         let dense = is_dense.then(|| {
@@ -84,7 +88,13 @@ impl Matrix {
                 Dense::of_cells(states, never, arcs().map(|(from, to, arc)| (to, from, arc.score))),
             ])
         });
-        Self { states, by_source, by_target: Derived::default(), dense }
+        Self {
+            states,
+            by_source,
+            row_bounds: Derived::default(),
+            by_target: Derived::default(),
+            dense,
+        }
     }
 
     /// The length of a column, with its padding.
@@ -114,14 +124,25 @@ impl Matrix {
     /// Where the arcs that leave `from` stand among [`arcs`](Self::arcs).
     #[inline]
     pub fn range_from(&self, from: usize) -> Range<usize> {
-        self.range(&self.by_source, from, |arc| arc.from)
+        let bounds = self.row_bounds.get(|| {
+            let mut bounds = vec![0; self.states + 1];
+            self.by_source.iter().for_each(|arc| bounds[arc.from as usize + 1] += 1);
+            (0..self.states).for_each(|state| bounds[state + 1] += bounds[state]);
+            bounds
+        });
+        bounds.get(from..from + 2).map_or(0..0, |bounds| bounds[0]..bounds[1])
     }
 
     /// The arcs that enter `to`, by source.
     #[inline]
     pub fn arcs_into(&self, to: usize) -> &[Entry] {
         let arcs = self.by_target();
-        &arcs[self.range(arcs, to, |arc| arc.to)]
+        // A model may have a matrix for each symbol, too many to keep bounds for every state.
+        let start = |state: usize| match arcs.len() == self.states.saturating_mul(self.states) {
+            true => state.min(self.states) * self.states,
+            false => arcs.partition_point(|arc| (arc.to as usize) < state),
+        };
+        &arcs[start(to)..start(to + 1)]
     }
 
     #[inline]
@@ -131,35 +152,6 @@ impl Matrix {
             arcs.sort_by_key(|arc| arc.to);
             arcs
         })
-    }
-
-    /// Where the arcs stand whose `end` is `state`, given that they are sorted by it.
-    #[inline]
-    fn range(&self, arcs: &[Entry], state: usize, end: impl Fn(&Entry) -> u32) -> Range<usize> {
-        let start = |state: usize| match arcs.len() == self.states.saturating_mul(self.states) {
-            true => state.min(self.states) * self.states,
-            false => arcs.partition_point(|arc| (end(arc) as usize) < state),
-        };
-        start(state)..start(state + 1)
-    }
-
-    /// Sets `next[to]` to the sum of `previous[from] * weight`, for one column or for several
-    /// that lie end to end.
-    #[inline]
-    pub fn forward(&self, simd: impl Simd, previous: &[f64], next: &mut [f64]) {
-        self.step(simd.level(), Step::Forward, 0, previous, next);
-    }
-
-    /// Sets `previous[from]` to the sum of `weight * next[to]`, likewise.
-    #[inline]
-    pub fn backward(&self, simd: impl Simd, next: &[f64], previous: &mut [f64]) {
-        self.step(simd.level(), Step::Backward, 0, next, previous);
-    }
-
-    /// Sets `next[to]` to the best `previous[from] + score`, likewise.
-    #[inline]
-    pub fn best(&self, simd: impl Simd, previous: &[f64], next: &mut [f64]) {
-        self.step(simd.level(), Step::Best, 0, previous, next);
     }
 
     /// The lowest `from` that gives `to` its best score.
@@ -228,8 +220,9 @@ impl Matrix {
         })
     }
 
-    /// Takes a step at `column`. A form that uses one matrix for all columns gains by telling
-    /// them apart: a large matrix is then read in alternate directions, and partly from the cache.
+    /// Takes a step from one column, or from several that lie end to end. A form that uses one
+    /// matrix throughout gains by giving each `column` its number: a large matrix is then read in
+    /// alternate directions, and partly from the cache.
     pub fn step(&self, level: Level, kind: Step, column: usize, input: &[f64], output: &mut [f64]) {
         let (Some(matrix), width) = (self.dense(kind), self.width()) else {
             let columns = input.chunks(self.width()).zip(output.chunks_mut(self.width()));

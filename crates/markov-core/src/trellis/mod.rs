@@ -48,7 +48,6 @@ mod kernels;
 mod log_domain;
 mod matrix;
 mod narrow;
-pub mod plain;
 mod posteriors;
 mod scaled;
 mod score;
@@ -56,18 +55,23 @@ mod steps;
 mod viterbi;
 
 pub(crate) use batch::BatchRunner;
-pub use batch::{BATCH, Batch};
 pub(crate) use belief::Belief;
 pub(crate) use buffer::Buffer;
-pub use buffer::zip_lanes;
-pub use dense::{Dense, DenseView, add_outer_products, best_sum, exp_in_place, levels};
-pub use derived::Derived;
-pub use matrix::{Entry, Matrix, Step};
-pub use narrow::Narrow;
 pub use posteriors::{Flow, Posteriors, Summer};
 pub use score::{Real, Score};
 pub use steps::{Trellis, Underflow};
 pub use viterbi::{Decoder, Path};
+
+// Kernels that the crates of this workspace share, and no part of the stable interface.
+#[doc(hidden)]
+pub use self::{
+    batch::{BATCH, Batch},
+    buffer::zip_lanes,
+    dense::{Dense, DenseView, add_outer_products, best_sum, exp_in_place, levels},
+    derived::Derived,
+    matrix::{Entry, Matrix, Step},
+    narrow::Narrow,
+};
 
 /// No path crosses the trellis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]

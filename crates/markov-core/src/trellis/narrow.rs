@@ -16,19 +16,19 @@ pub struct Narrow<'a, const WIDTH: usize> {
 }
 
 impl<const WIDTH: usize> Narrow<'_, WIDTH> {
-    /// As [`Matrix::forward`](super::Matrix::forward).
+    /// [`Step::Forward`](super::Step::Forward).
     #[inline(always)]
     pub fn forward<S: Simd>(self, simd: S, previous: &[f64], next: &mut [f64]) {
         Self::product::<S, Sum>(simd, previous, self.forward, next);
     }
 
-    /// As [`Matrix::backward`](super::Matrix::backward).
+    /// [`Step::Backward`](super::Step::Backward).
     #[inline(always)]
     pub fn backward<S: Simd>(self, simd: S, next: &[f64], previous: &mut [f64]) {
         Self::product::<S, Sum>(simd, next, self.backward, previous);
     }
 
-    /// As [`Matrix::best`](super::Matrix::best).
+    /// [`Step::Best`](super::Step::Best).
     #[inline(always)]
     pub fn best<S: Simd>(self, simd: S, previous: &[f64], next: &mut [f64]) {
         Self::product::<S, Max>(simd, previous, self.best, next);

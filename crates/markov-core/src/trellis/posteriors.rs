@@ -81,6 +81,7 @@ impl<'a, F: Real> Flow<'a, F> {
 
     /// Adds the probability of each of the [`arcs`](Self::arcs) to a count of its own, in order.
     #[inline(always)]
+    #[doc(hidden)]
     pub fn count_arcs(&self, trellis: &impl Trellis<Score = F>, counts: &mut [F]) {
         let mut counts = counts.iter_mut();
         self.arcs(trellis, |_, _, share| {

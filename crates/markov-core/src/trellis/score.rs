@@ -18,6 +18,7 @@ pub trait Score: bytemuck::Pod + PartialOrd + std::fmt::Debug + Send + Sync {
     /// Moves a column's best score to 0 if this type is too narrow for a whole path's, and
     /// returns what was taken off.
     #[inline(always)]
+    #[doc(hidden)]
     fn recenter(_column: &mut [Self]) -> f64 {
         0.0
     }
@@ -26,20 +27,24 @@ pub trait Score: bytemuck::Pod + PartialOrd + std::fmt::Debug + Send + Sync {
 /// A score that can also hold plain weights, as sums over paths need: `f32` or `f64`.
 pub trait Real: Score + SimdFloatElement {
     /// A vector of half a cache line, for columns narrower than the processor's own.
+    #[doc(hidden)]
     type Half<S: Simd>: SimdFloat<S, Element = Self>;
 
     /// The number 1.
     const ONE: Self;
     /// The smallest normal number is 2 to the minus this.
+    #[doc(hidden)]
     const RANGE: i32;
 
     /// The nearest number to `value`.
     fn from_f64(value: f64) -> Self;
 
     /// 2 to the power `exponent`, which must lie within [`RANGE`](Self::RANGE) of 0.
+    #[doc(hidden)]
     fn power_of_two(exponent: i32) -> Self;
 
     /// The exponent of the largest of some weights; below `-RANGE` if all are 0.
+    #[doc(hidden)]
     fn peak_exponent(weights: &[Self]) -> i32;
 
     /// e to this power.

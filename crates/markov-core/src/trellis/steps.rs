@@ -1,6 +1,6 @@
 //! What a model must say about a sequence, and the inner steps that it may replace.
 
-use super::{Real, Score, plain};
+use super::{Real, Score};
 
 /// What a trellis can promise about weights too small for a float. Sums are exact under each
 /// true promise; a stronger one only saves checks.
@@ -58,7 +58,12 @@ pub trait Trellis {
     /// Sets `next[to]` to the best `previous[from] + score`, less an offset, which it returns.
     #[inline(always)]
     fn best_step(&self, column: usize, previous: &[Self::Score], next: &mut [Self::Score]) -> f64 {
-        plain::best_step(self, column, previous, next)
+        next.fill(Self::Score::IMPOSSIBLE);
+        self.arcs(column, |from, to, score| {
+            let score = previous[from].plus(score);
+            next[to] = if score > next[to] { score } else { next[to] };
+        });
+        Self::Score::recenter(next)
     }
 
     /// The lowest `from` that gives the state `to` its best score.
@@ -97,7 +102,8 @@ pub trait Trellis {
     where
         Self::Score: Real,
     {
-        plain::forward_step(self, column, previous, next)
+        next.fill(Score::ZERO);
+        self.weights(column, |from, to, weight| next[to] += previous[from] * weight)
     }
 
     /// Sets `previous[from]` to the sum of `weight * next[to]`.
@@ -109,7 +115,8 @@ pub trait Trellis {
     where
         Self::Score: Real,
     {
-        plain::backward_step(self, column, next, previous);
+        previous.fill(Score::ZERO);
+        self.weights(column, |from, to, weight| previous[from] += weight * next[to]);
     }
 
     /// What is known of the weights that the forward step uses.

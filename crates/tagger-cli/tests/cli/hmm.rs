@@ -170,6 +170,36 @@ fn a_long_line_is_scored_in_pieces_among_others() {
 }
 
 #[test]
+fn paths_come_from_lines_as_from_arguments() {
+    let (sandbox, command) = (Sandbox::new(), "hmm path fixtures/two-arcs.toml --symbols 'a b'");
+    let single = |path| sandbox.ok(&format!("{command} {path}"), "") + "\n";
+    sandbox.write("paths", "\u{feff}s1 s2 s1 \r\ns1\ts1 s2");
+    let answers = sandbox.ok(&format!("{command} -i paths"), "");
+    assert_eq!(answers, single("s1 s2 s1") + &single("s1 s1 s2"));
+    let error = sandbox.error("hmm path fixtures/two-arcs.toml", "s1 s3");
+    assert!(error.contains("standard input:1: the model has no state \"s3\""), "{error}");
+}
+
+#[test]
+fn a_model_may_be_replaced_by_its_new_version_but_sequences_may_not() {
+    let sandbox = Sandbox::new();
+    sandbox.write("m.toml", sandbox.read("fixtures/two-states.toml")).write("data", "x x y\n");
+    sandbox.ok("hmm convert m.toml --to nondeterministic -o m.toml", "");
+    assert_eq!(sandbox.json("info m.toml", "")["kind"], "nondeterministic");
+    assert_eq!(sandbox.ok("hmm equiv m.toml fixtures/two-states.toml", ""), "equivalent\n");
+
+    let before = sandbox.read("m.toml");
+    sandbox.error("hmm fit m.toml -o m.toml", "x z");
+    assert_eq!(sandbox.read("m.toml"), before);
+    let fitted = sandbox.ok("hmm fit m.toml -i data", "");
+    sandbox.ok("hmm fit m.toml -i data -o m.toml", "");
+    assert_eq!(sandbox.read("m.toml"), fitted.as_bytes());
+    for command in ["fit m.toml -i data -o data", "export m.toml -o m.toml"] {
+        assert!(sandbox.error(&format!("hmm {command}"), "").contains("would replace an input"));
+    }
+}
+
+#[test]
 fn gaussian_models_read_numbers() {
     let model = "kind = 'gaussian-emissions'\nstart = { low = 0.5, high = 0.5 }\n\
                  transitions.low = { low = 0.5, high = 0.5 }\ntransitions.high = { low = 0.5, high = 0.5 }\n\

@@ -154,36 +154,42 @@ impl<'a> Table<'a> {
                 if self.has_start_row && !start.is_some_and(|name| self.states.contains(&name)) {
                     words.insert(0, "(start)");
                 }
-                let is_plain =
-                    line.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~'));
-                self.write_rows(&words, is_plain, rows, out);
+                // Where each byte is a printable letter, nothing needs counting or escaping.
+                if line.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~')) {
+                    self.write_rows(&words, str::len, rows, out);
+                } else {
+                    let words: Vec<_> = words.into_iter().map(output::printable).collect();
+                    self.write_rows(&words, |word| word.chars().count(), rows, out);
+                }
             }
         }
         out.extend(self.in_paragraphs.then_some(b'\n'));
         Ok(())
     }
 
-    /// In words that are `plain`, each byte is a printable letter.
     fn write_rows<'r>(
         &self,
-        words: &[&str],
-        plain: bool,
+        words: &[impl AsRef<str>],
+        letters: impl Fn(&str) -> usize,
         rows: impl Iterator<Item = &'r [f64]>,
         out: &mut Vec<u8>,
     ) {
-        let letters = |word: &str| if plain { word.len() } else { word.chars().count() };
-        let width = words.iter().map(|word| letters(word)).max().unwrap_or(0).min(40);
+        let words = words.iter().map(AsRef::as_ref);
+        let width = words.clone().map(&letters).max().unwrap_or(0).min(40);
         out.resize(out.len() + width, b' ');
         out.extend(self.header.as_bytes());
-        dispatch!(Level::new(), _ => for (word, row) in words.iter().zip(rows) {
-            let escaped = (!plain && word.contains(char::is_control)).then(|| output::printable(word));
-            let word = escaped.as_deref().unwrap_or(word);
-            let start = out.len();
-            let cells = start + word.len() + width.saturating_sub(letters(word));
-            out.resize(cells + self.row_len, b' ');
-            out[start..][..word.len()].copy_from_slice(word.as_bytes());
-            write_shares(row, &self.places, &mut out[cells..]);
-            out.push(b'\n');
+        let padded = |word: &str| word.len() + width.saturating_sub(letters(word));
+        let start = out.len();
+        let bytes: usize = words.clone().map(|word| padded(word) + self.row_len + 1).sum();
+        out.resize(start + bytes, b' ');
+        let mut rest = &mut out[start..];
+        dispatch!(Level::new(), simd => for (word, row) in words.zip(rows) {
+            let (label, cells);
+            (label, rest) = rest.split_at_mut(padded(word));
+            (cells, rest) = rest.split_at_mut(self.row_len + 1);
+            label[..word.len()].copy_from_slice(word.as_bytes());
+            write_shares(simd, row, &self.places, cells);
+            cells[self.row_len] = b'\n';
         });
     }
 }
