@@ -11,6 +11,15 @@ use crate::Model;
 /// Forward weights, by the states of both models.
 pub(super) type Vector = Vec<(u32, f64)>;
 
+/// The arcs that leave one state with one label.
+#[derive(Clone)]
+pub(super) struct Run {
+    pub(super) label: u32,
+    pub(super) arcs: Range<usize>,
+    /// The first target, if the others follow it in a row, as in a dense model.
+    pub(super) first: Option<u32>,
+}
+
 #[derive(Default)]
 pub(super) struct Pair {
     /// The names that either model lists.
@@ -25,8 +34,8 @@ pub(super) struct Pair {
     /// A step is a silent move and then an arc. That keeps state emissions factored, at the size
     /// of their two tables rather than of their product.
     pub(super) moves: Lists<(u32, f64)>,
-    /// For each state, its labels and where their arcs stand. Labels number both models' symbols.
-    pub(super) runs: Lists<(u32, Range<usize>)>,
+    /// For each state, a run for each of its labels, which number both models' symbols.
+    pub(super) runs: Lists<Run>,
     /// The arcs by label, so that a step reads one stretch of memory.
     pub(super) targets: Vec<u32>,
     pub(super) probs: Vec<f64>,
@@ -88,7 +97,10 @@ impl Pair {
             });
             self.runs.push(emitted.drain(..).map(|symbol| {
                 let end = places[symbol.index()];
-                (first_label + symbol.0, std::mem::replace(&mut starts[symbol.index()], end)..end)
+                let arcs = std::mem::replace(&mut starts[symbol.index()], end)..end;
+                let targets = &self.targets[arcs.clone()];
+                let first = targets.is_sorted_by(|a, b| a + 1 == *b).then_some(targets[0]);
+                Run { label: first_label + symbol.0, arcs, first }
             }));
         }
     }

@@ -1,16 +1,15 @@
 //! The forward step of a pair of models, for all symbols at once.
 
-use std::ops::Range;
-
 use markov_core::SymbolId;
+use markov_core::trellis::zip_lanes;
 
-use super::pair::{Pair, Vector};
+use super::pair::{Pair, Run, Vector};
 
 /// Storage for stepping a [`Pair`].
 pub(super) struct Stepper<'a> {
     pair: &'a Pair,
     /// For each label, the runs of arcs that can emit it next, with their sources' weights.
-    terms: Vec<Vec<(Range<usize>, f64)>>,
+    terms: Vec<Vec<(Run, f64)>>,
     /// The labels that have terms.
     used: Vec<u32>,
     sums: Sums,
@@ -29,10 +28,10 @@ impl<'a> Stepper<'a> {
         }
         self.used.drain(..).for_each(|label| self.terms[label as usize].clear());
         for (from, weight) in self.sums.drain() {
-            for (label, arcs) in &self.pair.runs[from] {
-                let terms = &mut self.terms[*label as usize];
-                self.used.extend(terms.is_empty().then_some(label));
-                terms.push((arcs.clone(), weight));
+            for run in &self.pair.runs[from] {
+                let terms = &mut self.terms[run.label as usize];
+                self.used.extend(terms.is_empty().then_some(run.label));
+                terms.push((run.clone(), weight));
             }
         }
         symbols.clear();
@@ -45,9 +44,21 @@ impl<'a> Stepper<'a> {
     pub(super) fn after(&mut self, symbol: SymbolId, vector: &mut Vector) {
         let Pair { labels, targets, probs, .. } = self.pair;
         for label in labels[symbol.index()].into_iter().flatten() {
-            for (arcs, weight) in &self.terms[label as usize] {
-                let (targets, probs) = (&targets[arcs.clone()], &probs[arcs.clone()]);
-                self.sums.add(*weight, targets.iter().copied().zip(probs.iter().copied()));
+            let mut reached = None;
+            for &(Run { ref arcs, first, .. }, weight) in &self.terms[label as usize] {
+                let probs = &probs[arcs.clone()];
+                match first.map(|first| (first as usize, probs.len())) {
+                    // The same targets again need no bookkeeping, and are added as a vector.
+                    row @ Some((first, len)) if row == reached => {
+                        let sums = &mut self.sums.weights[first..first + len];
+                        zip_lanes(sums, probs, |sum, prob| sum + weight * prob);
+                    }
+                    row => {
+                        let targets = targets[arcs.clone()].iter().copied();
+                        self.sums.add(weight, targets.zip(probs.iter().copied()));
+                        reached = row;
+                    }
+                }
             }
         }
         vector.clear();
