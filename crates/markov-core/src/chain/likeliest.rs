@@ -38,6 +38,7 @@ impl Chain {
         ChainError::check_size(cells, MAX_CELLS, "cells of the trellis")?;
         let (mut incoming, ends_at) = (self.rows.transposed(), self.ends_at());
         let last_states = self.states().ids().filter(|&state| ends_at(state));
+        // Such a state leads only to `ended`, even if it has transitions of its own.
         for state in last_states.clone() {
             for (to, _) in self.transitions(state) {
                 let sources = incoming.columns.get(to.index());

@@ -191,3 +191,10 @@ pub(super) fn pairwise_sum<T>(items: &[T], term: impl Fn(&T) -> f64 + Copy) -> f
     let [a, b, c, d] = fours.iter().fold([0.0; 4], add);
     rest.iter().fold((a + c) + (b + d), |sum, item| sum + term(item))
 }
+
+/// The shares of their sum that many weights have.
+pub(super) fn normalized(mut weights: Vec<f64>) -> Vec<f64> {
+    let sum = pairwise_sum(&weights, |&weight| weight);
+    weights.iter_mut().for_each(|weight| *weight /= sum);
+    weights
+}

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::bands::Bands;
 use super::model::MAX_DENSE_STATES;
-use super::rows::pairwise_sum;
+use super::rows::normalized;
 use super::{Chain, ChainError};
 use crate::{LogProb, StateId, huge_pages};
 
@@ -55,13 +55,10 @@ impl Chain {
             .then(|| len.saturating_pow(3) / PRODUCT_SPEEDUP * steps.max(2).ilog2() as usize)
             .filter(|&squaring| squaring.saturating_add(1 << 10) < stepping);
         ChainError::check_size(squaring.unwrap_or(stepping), MAX_STEP_WORK, "multiplications")?;
-        let mut probs = match squaring {
+        Ok(normalized(match squaring {
             Some(_) => self.after_squaring(steps)?,
             None => self.after_stepping(steps),
-        };
-        let sum = pairwise_sum(&probs, |&prob| prob);
-        probs.iter_mut().for_each(|prob| *prob /= sum);
-        Ok(probs)
+        }))
     }
 
     /// Steps from the states that have any mass, until those are so many that sweeps are quicker.

@@ -6,6 +6,7 @@ use super::plan::Plan;
 use super::rate::Rate;
 use super::wide::Wide;
 use super::{Columns, Question, System};
+use crate::chain::rows::normalized;
 use crate::huge_pages;
 
 /// A state whose chance of reaching any later one, or of leaving the class, underflowed.
@@ -35,7 +36,7 @@ impl<'a, T: Rate> Elimination<'a, T> {
 
     pub(super) fn answer(&mut self, question: Question) -> Result<Columns, Stuck> {
         Ok(match question {
-            Question::Stationary => vec![super::normalized(Wide::proportions(&self.flow(None)?))],
+            Question::Stationary => vec![normalized(Wide::proportions(&self.flow(None)?))],
             Question::Visits(entering) => vec![narrowed(self.flow(Some(entering))?)],
             Question::Totals(gains) => self.totals(gains)?,
         })

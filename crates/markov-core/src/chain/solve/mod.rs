@@ -24,7 +24,6 @@ use self::eliminate::{Elimination, Stuck};
 use self::plan::Plan;
 use self::wide::Wide;
 use super::ChainError;
-use super::rows::pairwise_sum;
 
 /// Elimination that takes fewer multiplications than this is not worth trying to avoid.
 const QUICK_WORK: f64 = 5e10;
@@ -121,10 +120,4 @@ impl System<'_> {
 fn agree(first: &Columns, second: &Columns) -> bool {
     let mut pairs = first.iter().flatten().zip(second.iter().flatten());
     pairs.all(|(a, b)| (a - b).abs() <= 1e-12 * a + 1e-200)
-}
-
-fn normalized(mut weights: Vec<f64>) -> Vec<f64> {
-    let sum = pairwise_sum(&weights, |&weight| weight);
-    weights.iter_mut().for_each(|weight| *weight /= sum);
-    weights
 }
