@@ -87,6 +87,7 @@ impl<'a> Case<'a> {
 
     /// Times a library call.
     pub(super) fn library<T>(&self, mut call: impl FnMut() -> Result<T>) -> Result<Measure> {
+        heap::release_free_pages();
         let added = heap::watch();
         let prepare = || {
             if added() >= FRESH_PAGES_FROM_BYTES {
