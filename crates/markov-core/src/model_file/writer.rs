@@ -7,10 +7,16 @@ use serde::Serialize;
 
 use super::{ALIGNMENT, Format, KIND_BYTES, SIGNATURE, codec};
 
+/// Linux caches a file in huge pages where it was written in such whole, aligned pieces, and then
+/// maps it faster.
+const PIECE_BYTES: usize = 2 << 20;
+
 /// Streams a model file, section by section. To save one, write it into an
 /// [`AtomicFile`](crate::io::AtomicFile). Every method passes on the stream's errors.
 pub struct ModelWriter<W> {
     out: W,
+    /// The start of the next piece.
+    pending: Vec<u8>,
     checksum: crc32fast::Hasher,
     written: u64,
     /// Where the open section ends.
@@ -20,7 +26,8 @@ pub struct ModelWriter<W> {
 impl<W: Write> ModelWriter<W> {
     /// Writes the header.
     pub fn new(out: W, format: Format) -> io::Result<Self> {
-        let mut writer = Self { out, checksum: Default::default(), written: 0, section_end: 0 };
+        let (pending, checksum) = Default::default();
+        let mut writer = Self { out, pending, checksum, written: 0, section_end: 0 };
         let mut kind = [0; KIND_BYTES];
         kind.as_mut_slice().write_all(format.kind.as_bytes())?;
         writer.extend(&[&SIGNATURE[..], &kind, &format.version.to_le_bytes()].concat())?;
@@ -57,14 +64,24 @@ impl<W: Write> ModelWriter<W> {
         let bytes = bytemuck::cast_slice(elements);
         self.checksum.update(bytes);
         self.written += bytes.len() as u64;
-        self.out.write_all(bytes)
+        let (head, rest) = bytes.split_at(bytes.len().min(PIECE_BYTES - self.pending.len()));
+        self.pending.extend_from_slice(head);
+        if self.pending.len() == PIECE_BYTES {
+            let (pieces, tail) = rest.split_at(rest.len() / PIECE_BYTES * PIECE_BYTES);
+            self.out.write_all(&self.pending)?;
+            self.out.write_all(pieces)?;
+            self.pending.clear();
+            self.pending.extend_from_slice(tail);
+        }
+        Ok(())
     }
 
     /// Writes the trailer and gives the stream back.
     pub fn finish(mut self) -> io::Result<W> {
         self.check_section_is_full()?;
         self.extend(&[self.written])?;
-        self.out.write_all(&self.checksum.finalize().to_le_bytes())?;
+        self.pending.extend(self.checksum.finalize().to_le_bytes());
+        self.out.write_all(&self.pending)?;
         Ok(self.out)
     }
 

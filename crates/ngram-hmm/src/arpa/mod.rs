@@ -1,5 +1,6 @@
 //! ARPA files, the text format in which n-gram tools exchange backoff models.
 
+mod entries;
 mod read;
 mod section;
 mod write;

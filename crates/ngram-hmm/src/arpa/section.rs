@@ -4,6 +4,7 @@ use markov_core::io::words::{Text, split_words};
 use markov_core::io::{FileError, composed};
 use markov_core::{Alphabet, huge_pages};
 
+use super::entries::{Entry, place};
 use crate::model::{Level, Node};
 use crate::search::{ABSENT, BATCH, Followers, Search};
 use crate::vocabulary::{MARKERS, arrange};
@@ -23,22 +24,6 @@ pub(super) struct Sections {
     /// The finished orders. The last one's nodes have yet to learn where their followers are.
     levels: Vec<(Vec<WordId>, Vec<Node>)>,
     entries: Vec<Entry>,
-}
-
-#[derive(Clone, Copy)]
-struct Entry {
-    /// Where the n-gram without its last word stands.
-    context: u32,
-    word: WordId,
-    prob: Weight,
-    backoff: Weight,
-    line: u64,
-}
-
-impl Entry {
-    fn key(&self) -> u64 {
-        u64::from(self.context) << 32 | u64::from(self.word.0)
-    }
 }
 
 impl Sections {
@@ -98,35 +83,20 @@ impl Sections {
             Some(vocabulary) => vocabulary,
             None => self.number_words()?,
         };
-        self.entries.sort_unstable_by_key(Entry::key);
-        if let Some(twins) = self.entries.windows(2).find(|pair| pair[0].key() == pair[1].key()) {
-            let (first, second) =
-                (twins[0].line.min(twins[1].line), twins[0].line.max(twins[1].line));
-            return Err(FileError::at(
-                &self.source,
-                second,
-                format!("this n-gram is also on line {first}"),
-            ));
-        }
-        if let Some((_, contexts)) = self.levels.last_mut() {
-            self.entries.iter().for_each(|entry| contexts[entry.context as usize].first += 1);
-            contexts
-                .iter_mut()
-                .fold(0, |start, node| start + std::mem::replace(&mut node.first, start));
-        }
-        let words = huge_pages::collect(self.entries.iter().map(|entry| entry.word));
-        // `<s>` is never predicted, whatever probability the file gives it.
-        let prob =
-            |entry: &Entry| if entry.word == WordId::START { Weight::NEVER } else { entry.prob };
+        let contexts = self.levels.last_mut().map_or(&mut [][..], |(_, nodes)| nodes);
+        let (words, mut nodes) = place(&self.entries, contexts).map_err(|[first, second]| {
+            FileError::at(&self.source, second, format!("this n-gram is also on line {first}"))
+        })?;
         if self.levels.len() + 1 < self.order {
-            let node = |entry: &Entry| Node { prob: prob(entry), backoff: entry.backoff, first: 0 };
-            let nodes = self.entries.iter().map(node).chain([Node::default()]);
-            self.levels.push((words, huge_pages::collect(nodes)));
+            nodes.push(Node::default());
+            self.levels.push((words, nodes));
             self.entries.clear();
             self.vocabulary = Some(vocabulary);
             return Ok(None);
         }
-        let leaves = huge_pages::collect(std::mem::take(&mut self.entries).iter().map(prob));
+        self.entries = Vec::new();
+        let leaves = huge_pages::collect(nodes.iter().map(|node| node.prob));
+        drop(nodes);
         let highest =
             Level { words: words.into(), nodes: Default::default(), leaves: leaves.into() };
         let lower = self.levels.drain(..).map(|(words, nodes)| Level {

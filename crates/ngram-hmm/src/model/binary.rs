@@ -47,7 +47,7 @@ fn write_column<T: Pod>(
     writer: &mut ModelWriter<impl Write>,
 ) -> io::Result<()> {
     writer.begin_array::<T>(column.len())?;
-    column.large_parts().try_for_each(|part| writer.extend(&part?))
+    column.parts().try_for_each(|part| writer.extend(&part?))
 }
 
 impl Model {

@@ -97,15 +97,7 @@ impl<T: Pod> Column<T> {
 
     /// All the elements, in parts that suit the cache.
     pub(crate) fn parts(&self) -> impl Iterator<Item = Part<'_, T>> {
-        self.parts_of(self.buffer.min(1 << 14))
-    }
-
-    /// All the elements, in as few parts as the budget allows.
-    pub(crate) fn large_parts(&self) -> impl Iterator<Item = Part<'_, T>> {
-        self.parts_of(self.buffer.saturating_mul(16))
-    }
-
-    fn parts_of(&self, part: usize) -> impl Iterator<Item = Part<'_, T>> {
+        let part = self.buffer.min(1 << 14);
         let load = move |start: usize| self.load(start..self.len().min(start.saturating_add(part)));
         (0..self.len()).step_by(part).map(load)
     }
