@@ -154,7 +154,7 @@ fn model(numbers: &[u64]) -> Vec<u8> {
 #[test]
 fn models_reopen_when_read_mapped_or_gzipped() -> Result<(), FileError> {
     let folder = tempfile::tempdir().unwrap();
-    for (name, length) in [("small", 3), ("large", 200_000), ("small.gz", 3)] {
+    for (name, length) in [("small", 3), ("large", 700_000), ("small.gz", 3)] {
         let (path, numbers) = (folder.path().join(name), Vec::from_iter(0..length));
         AtomicFile::write_with(&path, |file| file.write_all(&model(&numbers)))?;
         assert!(ModelReader::recognizes(&path));
