@@ -49,7 +49,7 @@ struct Header {
 impl Tagger {
     /// What a tagger's file says that it is.
     #[doc(hidden)]
-    pub const FORMAT: Format = Format { kind: "tagger", version: 1 };
+    pub const FORMAT: Format = Format { kind: "tagger", version: 2 };
 
     /// Learns from tagged sentences or, if there are none, from a lexicon and any untagged ones.
     ///

@@ -8,7 +8,7 @@ use markov_core::model_file::{Array, ModelReader, ModelWriter};
 use crate::words::{WINDOW, Words};
 
 /// The longest word that lies whole in its slot, beside its length.
-pub(crate) const INLINE_BYTES: usize = 11;
+const INLINE_BYTES: usize = 11;
 
 /// Keeps the first `n` bytes of a window.
 const MASKS: [(u64, u32); INLINE_BYTES + 1] = {
@@ -24,12 +24,12 @@ const MASKS: [(u64, u32); INLINE_BYTES + 1] = {
 /// A short word with its length, or the start of a long word with a hash of all of it. The top
 /// byte of `tail` is never 0, which marks an empty slot.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Key {
-    pub(crate) head: u64,
-    pub(crate) tail: u32,
+struct Key {
+    head: u64,
+    tail: u32,
 }
 
-/// A [`Key`] and its word's number, with no padding. Model files hold these.
+/// A word's key and its number, with no padding. Model files hold these.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub(crate) struct Slot {
@@ -38,17 +38,24 @@ pub(crate) struct Slot {
     pub(crate) number: u32,
 }
 
+/// The low and the high half.
+#[inline]
+pub(crate) fn wide_product(left: u64, right: u64) -> (u64, u64) {
+    let wide = u128::from(left) * u128::from(right);
+    (wide as u64, (wide >> 64) as u64)
+}
+
 /// A fixed function, since tables are saved with their slots.
 #[inline]
 fn mix(left: u64, right: u64) -> u64 {
-    let wide = u128::from(left ^ 0x243f_6a88_85a3_08d3) * u128::from(right ^ 0x9e37_79b9_7f4a_7c15);
-    wide as u64 ^ (wide >> 64) as u64
+    let (low, high) = wide_product(left ^ 0x243f_6a88_85a3_08d3, right ^ 0x9e37_79b9_7f4a_7c15);
+    low ^ high
 }
 
 impl Key {
     /// Has no branch on the length, which a processor cannot predict.
     #[inline]
-    pub(crate) fn short(length: usize, window: &[u8; WINDOW]) -> Self {
+    fn short(length: usize, window: &[u8; WINDOW]) -> Self {
         let (bytes, (head, tail)) = (u128::from_le_bytes(*window), MASKS[length]);
         Self {
             head: bytes as u64 & head,
@@ -56,7 +63,7 @@ impl Key {
         }
     }
 
-    pub(crate) fn of(word: &[u8]) -> Self {
+    fn of(word: &[u8]) -> Self {
         match (word.first_chunk(), word.last_chunk()) {
             (Some(&first), Some(&last)) if word.len() > INLINE_BYTES => {
                 let chunks = word.as_chunks().0.iter().chain([&last]);

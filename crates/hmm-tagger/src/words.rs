@@ -9,7 +9,8 @@ use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 pub(crate) const WINDOW: usize = 16;
 
 /// Where a word lies in a text, in bytes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
 pub struct Span {
     /// The first byte.
     pub start: u32,
@@ -90,7 +91,10 @@ impl<'a> Words<'a> {
     #[inline]
     pub(crate) fn window(self, position: usize) -> Option<(usize, &'a [u8; WINDOW])> {
         let Range { start, end } = self.spans[position].range();
-        Some((end.wrapping_sub(start), self.text.as_bytes().get(start..)?.first_chunk()?))
+        Some((
+            end.wrapping_sub(start),
+            self.text.as_bytes().get(start..start + WINDOW)?.first_chunk()?,
+        ))
     }
 
     /// These words as models hold them; see [`normalized`]. A lone curly quote that a model does not

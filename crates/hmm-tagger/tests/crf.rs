@@ -32,6 +32,12 @@ fn reload(bytes: &[u8]) -> Result<Tagger, hmm_tagger::FileError> {
     Tagger::read(ModelReader::from_bytes("model", bytes)?)
 }
 
+fn with_right_checksum(mut bytes: Vec<u8>) -> Vec<u8> {
+    bytes.truncate(bytes.len() - 4);
+    bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+    bytes
+}
+
 const PETS: [&str; 2] = ["the/D cat/N sat/V", "a/D dog/N ran/V"];
 
 #[test]
@@ -90,9 +96,7 @@ fn wrong_content_under_a_right_checksum_never_panics() {
     for at in (40..end - 8).filter(|&at| at < 400 || at % 23 == 0) {
         let mut damaged = sound.clone();
         damaged[at] = [0x80, 0xff, 0x7f][at % 3];
-        let checksum = crc32fast::hash(&damaged[..end]);
-        damaged[end..].copy_from_slice(&checksum.to_le_bytes());
-        let Ok(tagger) = reload(&damaged) else {
+        let Ok(tagger) = reload(&with_right_checksum(damaged)) else {
             refused += 1;
             continue;
         };
@@ -100,6 +104,36 @@ fn wrong_content_under_a_right_checksum_never_panics() {
         assert_eq!(tagger.worker().k_best(words, &[], 2).unwrap()[0].tags.len(), 3);
     }
     assert!(refused > 20, "{refused}");
+}
+
+#[test]
+fn a_model_in_the_first_layout_is_refused_with_what_to_do() {
+    let mut old = bytes(&train(&corpus(PETS), Some(1)));
+    old[36] = 1;
+    let error = reload(&with_right_checksum(old)).map(drop).unwrap_err().to_string();
+    assert!(error.contains("version 1") && error.ends_with("train it again"), "{error}");
+}
+
+#[test]
+fn penn_style_quotes_are_tagged_as_the_quotes_that_they_stand_for() {
+    let tagger = Tagger::english(Column::Upos);
+    assert_eq!(tag(&tagger, "`` Go '' , she said"), "PUNCT VERB PUNCT PUNCT PRON VERB");
+}
+
+#[test]
+fn words_that_differ_in_any_one_byte_are_not_confused() {
+    let words: Vec<_> = (0..20_usize)
+        .flat_map(|length| {
+            (0..length).map(move |at| "x".repeat(at) + "7" + &"x".repeat(length - at - 1))
+        })
+        .chain((1..20).cycle().take(190).map(|length| "x".repeat(length)))
+        .collect();
+    let tag_of = |word: &str| if word.contains('7') { "N" } else { "X" };
+    let tagger =
+        train(&corpus(words.iter().map(|word| format!("{word}/{}", tag_of(word)))), Some(8));
+    for word in &words {
+        assert_eq!(tag(&tagger, word), tag_of(word), "{word}");
+    }
 }
 
 #[test]

@@ -5,7 +5,7 @@
 //! module serves the crates of this workspace, and is no part of the stable interface.
 
 /// The size of a huge page on x86-64 and on most ARM systems.
-const HUGE_BYTES: usize = 2 << 20;
+pub(crate) const HUGE_BYTES: usize = 2 << 20;
 
 /// Like [`Vec::reserve`].
 #[inline]
@@ -33,6 +33,15 @@ pub fn filled<T: Clone>(value: T, len: usize) -> Vec<T> {
     let mut items = with_capacity(len);
     items.resize(len, value);
     items
+}
+
+/// Like `vec![0; len]`, which takes up memory only where it is used.
+pub(crate) fn zeros(len: usize) -> Vec<u8> {
+    let bytes = vec![0; len];
+    if len >= HUGE_BYTES {
+        advise(bytes.as_ptr().addr(), len);
+    }
+    bytes
 }
 
 /// Like [`Iterator::collect`], for an iterator that knows its length.

@@ -8,8 +8,8 @@ use hmm_tagger::Tagger;
 use super::Report;
 use super::corpora::TASKS;
 
-/// The recorded ceiling, in points of accuracy. The aim is 0.03, which not every corpus meets.
-const MOST_LOSS: f64 = 0.07;
+/// In points of accuracy.
+const MOST_LOSS: f64 = 0.03;
 
 pub(super) fn measure(data: &Path, part: &str, report: &mut Report) -> Result<()> {
     let mut rows = vec![

@@ -3,45 +3,46 @@
 use std::cell::Cell;
 
 use fearless_simd::prelude::*;
+use markov_core::trellis::Buffer;
 use markov_core::trellis::integer::{LANES, for_each_where};
 use prefetch_index::prefetch_index;
 
-use super::features::{self, Key, LEXICON_KEYS, MAX_FEATURES, REACH, Spelling, Summary, WINDOW};
+use super::features::{self, Key, MAX_FEATURES, REACH, Summary};
+use super::newcomers::Newcomers;
 use super::numbers::{MISSED, Numbers};
-use super::pages::Pages;
-use super::profile::Profile;
-use super::summing::Adder;
-use super::weights::{Block, Weights};
+use super::summing::{self, Sums};
+use super::weights::Weights;
 use super::{Crf, first, with_width};
 use crate::Words;
 
-/// The cache starts afresh when its rows pass this size.
-const MAX_BYTES: usize = 20 << 20;
+/// The cache starts afresh when it has this many sums.
+const MAX_SUMS: usize = (20 << 20) / size_of::<Sums>();
+/// Room grows by this factor, since what is not yet used costs nothing and moving entries does.
+const GROWTH: usize = 48;
 /// The entry of a sentence's edge.
 const EDGE: u32 = 0;
-/// New words are summed this many at a time, step by step, so that their cache misses overlap.
-const GROUP: usize = 32;
 
 /// Words by number, in the order in which they were met.
 #[derive(Default)]
 pub(super) struct Cache {
     numbers: Numbers,
-    /// Each word's row for each place in its window.
-    pub(super) blocks: Pages<Block>,
+    /// Each word's entry, which has [`Sums`] for each vector of states.
+    sums: Buffer,
     pub(super) summaries: Vec<Summary>,
-    /// Each word's key in the lexicon.
+    /// Each word's key in the lexicon, if the model has guests.
     pub(super) keys: Vec<Key>,
     /// The number of each word of the sentences in hand.
     found: Vec<u32>,
-    /// The words that have a number and no rows yet.
-    spellings: Vec<Spelling>,
-    /// The keys of their features, and then the weights.
-    features: Vec<u64>,
-    adder: Adder,
+    newcomers: Newcomers,
 }
 
 impl Cache {
-    /// Sets `entries` to the number of each word, with `REACH` edges around each of the sentences,
+    #[inline(always)]
+    pub(super) fn sums(&self) -> &[Sums] {
+        self.sums.all()
+    }
+
+    /// Sets `sequence` to the number of each word, with `REACH` edges around each of the sentences,
     /// which end after `ends` words.
     #[inline(always)]
     pub(super) fn look_up<S: Simd>(
@@ -51,21 +52,21 @@ impl Cache {
         width: usize,
         words: Words<'_>,
         ends: &[usize],
-        entries: &mut Vec<u32>,
+        sequence: &mut Vec<u32>,
     ) {
-        if !(1..MAX_BYTES).contains(&(self.keys.len() * WINDOW * width)) {
+        let vectors = width / LANES;
+        if !(1..MAX_SUMS).contains(&(self.summaries.len() * vectors)) {
             self.reset(simd, crf);
         }
-        let (mut found, mut waiting) = (std::mem::take(&mut self.found), 0);
-        let numbers = first(&mut found, words.len());
-        let (rows, summaries, blocks) = (&*self.blocks, &*self.summaries, WINDOW * width / LANES);
+        let mut found = std::mem::take(&mut self.found);
+        let (numbers, lines) = (first(&mut found, words.len()), self.sums.all::<[u8; 64]>());
         self.numbers.glance(
             words,
             numbers,
             #[inline(always)]
             |number| {
-                prefetch_index(summaries, number as usize);
-                Block::prefetch(rows, number as usize * blocks, blocks);
+                let count = vectors * size_of::<Sums>() / 64;
+                (0..count).for_each(|line| prefetch_index(lines, number as usize * count + line));
             },
         );
         let cells = Cell::from_mut(&mut *numbers).as_slice_of_cells();
@@ -74,26 +75,25 @@ impl Cache {
             |number| number.get() == MISSED,
             #[inline(always)]
             |position| {
-                let next = (self.keys.len() + waiting) as u32;
-                cells[position].set(self.numbers.get(words, position, next));
+                let next = (self.summaries.len() + self.newcomers.len()) as u32;
+                cells[position].set(self.numbers.get(words, position));
                 if cells[position].get() == next {
-                    self.spellings[waiting].read(words.get(position));
-                    waiting = (waiting + 1) % GROUP;
-                    if waiting == 0 {
-                        self.add(simd, crf, GROUP);
+                    self.newcomers.push(crf, words.get(position));
+                    if self.newcomers.is_full() {
+                        self.add(simd, crf);
                     }
                 }
             },
         );
-        if waiting > 0 {
-            self.add(simd, crf, waiting);
+        if self.newcomers.len() > 0 {
+            self.add(simd, crf);
         }
         let mut start = 0;
-        entries.clear();
-        entries.extend([EDGE; REACH]);
+        sequence.clear();
+        sequence.extend([EDGE; REACH]);
         for &end in ends {
-            entries.extend_from_slice(&numbers[start..end]);
-            entries.extend([EDGE; REACH]);
+            sequence.extend_from_slice(&numbers[start..end]);
+            sequence.extend([EDGE; REACH]);
             start = end;
         }
         self.found = found;
@@ -103,63 +103,28 @@ impl Cache {
     #[cold]
     fn reset<S: Simd>(&mut self, simd: S, crf: &Crf) {
         self.numbers.clear();
-        self.spellings.resize_with(GROUP, Spelling::default);
         (self.summaries, self.keys) = (vec![Summary::default()], vec![0]);
-        let (width, weights) = (crf.states.width(), crf.features.finder().get(features::edge()));
-        let rows = self.blocks.first(WINDOW * width / LANES);
-        self.adder.sum(simd, crf, width, &[weights], rows);
-        // Between two sentences an edge has a column of its own, which must be settled at once.
-        let own = &mut rows[REACH * width / LANES..][..width / LANES];
-        own.fill(Block([i8::MIN; LANES]));
-        own[0].0[0] = i8::MAX;
+        let mut features = [Weights(0); MAX_FEATURES];
+        features[0] = Weights(crf.features.finder().get(features::edge()));
+        summing::sum(simd, crf, &features, self.sums.first(crf.states.width() / LANES));
     }
 
-    /// Sums the features of the first `count` spellings.
+    /// Makes the entries of the newcomers.
     #[inline(never)]
-    fn add<S: Simd>(&mut self, simd: S, crf: &Crf, count: usize) {
+    fn add<S: Simd>(&mut self, simd: S, crf: &Crf) {
+        let width = crf.states.width();
+        let [start, end] =
+            [0, self.newcomers.len()].map(|new| (self.summaries.len() + new) * width / LANES);
+        if self.sums().len() < end {
+            self.sums.first::<Sums>((GROWTH * end).min(MAX_SUMS + MAX_SUMS / 8));
+        }
+        if crf.has_guests {
+            self.keys.extend(self.newcomers.keys());
+        }
+        let sums = &mut self.sums.first::<Sums>(end)[start..];
         simd.vectorize(
             #[inline(always)]
-            || {
-                let (width, old, bounds) =
-                    (crf.states.width(), self.keys.len(), self.find(crf, count));
-                let blocks = WINDOW * width / LANES;
-                let rows = self.blocks.first((old + count) * blocks)[old * blocks..]
-                    .chunks_exact_mut(blocks);
-                with_width!(width => for (rows, bounds) in rows.zip(bounds.windows(2)) {
-                    self.adder.sum(simd, crf, width, &self.features[bounds[0]..bounds[1]], rows);
-                });
-            },
+            || with_width!(width => self.newcomers.sum(simd, crf, width, &mut self.summaries, sums)),
         );
-    }
-
-    /// Finds the weights of the words' features, and gives where each word's start.
-    #[inline(always)]
-    fn find(&mut self, crf: &Crf, count: usize) -> [usize; GROUP + 1] {
-        let (spellings, mut known) = (&self.spellings[..count], [[0; LEXICON_KEYS]; GROUP]);
-        for (keys, spelling) in known.iter_mut().zip(spellings) {
-            *keys = spelling.lexicon_keys();
-        }
-        crf.lexicon.finder().get_all(known[..count].as_flattened_mut());
-        let (features, mut bounds, mut end) =
-            (first(&mut self.features, GROUP * MAX_FEATURES), [0; GROUP + 1], 0);
-        for ((spelling, known), bound) in spellings.iter().zip(known).zip(&mut bounds[1..]) {
-            self.keys.push(spelling.exact);
-            self.summaries.push(spelling.features(
-                known.map(|profile| Profile(profile as u32)),
-                false,
-                #[inline(always)]
-                |key, _, is_present| {
-                    features[end] = key;
-                    end += usize::from(is_present);
-                },
-            ));
-            *bound = end;
-        }
-        crf.features.finder().get_all(&mut features[..end]);
-        let (table, blocks) = (&*crf.blocks, crf.states.width() / LANES);
-        for &weights in &features[..end] {
-            Weights(weights).prefetch(table, blocks);
-        }
-        bounds
     }
 }

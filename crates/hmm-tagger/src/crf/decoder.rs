@@ -5,33 +5,14 @@ use markov_core::trellis::integer::IntegerDecoder;
 
 use super::features::REACH;
 use super::lattice::Lattice;
+use super::leads::Leads;
 use super::scores::Scores;
-use super::weights::STEPS_PER_NAT;
+use super::states::MAX_STATES;
 use super::{Crf, with_width};
 use crate::allowed::Allowed;
 use crate::model::Decoder;
 use crate::search::Search;
 use crate::{TagError, TagId, Words};
-
-/// The leads that settle a word. Each stands for the most that what is still uncounted is likely
-/// to change. A list is for a word with no, one and two neighbours in doubt.
-struct Beams {
-    on_words: i16,
-    with_moves: [i16; 3],
-    with_links: [i16; 3],
-}
-
-const fn nats(nats: f32) -> i16 {
-    (nats * STEPS_PER_NAT) as i16
-}
-
-const USUAL: Beams = Beams {
-    on_words: nats(3.75),
-    with_moves: [nats(2.25), nats(3.0), nats(3.75)],
-    with_links: [0, nats(4.0), nats(8.0)],
-};
-/// A given tag may be an unlikely one, which then says more about its neighbours than is usual.
-const WIDE: Beams = Beams { on_words: nats(8.0), ..USUAL };
 
 /// Words, and how many there are up to the end of each sentence. Only one sentence at a time may
 /// have constraints.
@@ -59,22 +40,25 @@ impl Scratch {
         allowed: &Allowed,
     ) {
         let Self { scores, viterbi, path, .. } = self;
-        let cells = (words.len() + (ends.len() - 1) * REACH) * width;
         scores.start(simd, crf, width, words, ends);
-        let mut beams = &USUAL;
+        let leads = Leads::new(crf.caution, !allowed.is_free());
         if !allowed.is_free() {
             scores.forbid(crf, allowed);
-            beams = &WIDE;
         }
-        viterbi.settle(simd, &scores.columns[..cells], width, beams.on_words);
-        for (sentence, end) in ends[..ends.len() - 1].iter().enumerate() {
-            (0..REACH).for_each(|edge| viterbi.cut(end + sentence * REACH + edge));
-        }
-        let open = viterbi.narrow(simd, &scores.columns, width, &crf.moves, beams.with_moves);
+        let edges = ends[..ends.len() - 1]
+            .iter()
+            .enumerate()
+            .flat_map(|(sentence, end)| (0..REACH).map(move |edge| end + sentence * REACH + edge));
+        viterbi.settle(simd, scores.columns(), width, leads.on_words, edges);
+        let sway = scores.sways();
+        let beam = move |at, doubts| leads.with_moves[sway(at)] + doubts as i16 * leads.per_doubt;
+        let open = viterbi.narrow(simd, scores.columns(), width, &crf.moves, beam);
         scores.add_links(simd, crf, width, open);
-        viterbi.narrow(simd, &scores.columns, width, &crf.moves, beams.with_links);
+        viterbi.narrow(simd, scores.columns(), width, &crf.moves, |_, doubts| {
+            doubts as i16 * leads.with_links
+        });
         path.clear();
-        path.extend_from_slice(viterbi.finish(simd, &scores.columns, width, &crf.moves));
+        path.extend_from_slice(viterbi.finish(simd, scores.columns(), width, &crf.moves));
     }
 
     /// Gives every word its full scores, and raises those along the path that was found until it
@@ -87,9 +71,9 @@ impl Scratch {
         scores.start(simd, crf, width, words, &[words.len()]);
         scores.add_links(simd, crf, width, positions);
         scores.forbid(crf, allowed);
-        let columns = &mut scores.columns[..words.len() * width];
+        let columns = scores.columns_mut();
         for raise in (0..12).map(|doublings| 1 << doublings) {
-            viterbi.settle(simd, columns, width, 2 * crf.moves.spread());
+            viterbi.settle(simd, columns, width, 2 * crf.moves.spread(), []);
             let best = viterbi.finish(simd, columns, width, &crf.moves);
             if best == path {
                 break;
@@ -105,6 +89,8 @@ impl Scratch {
 pub(super) struct CrfDecoder<'a> {
     crf: &'a Crf,
     level: Level,
+    /// The tag of each state that a byte can name.
+    tags: [TagId; MAX_STATES],
     scratch: Scratch,
 }
 
@@ -112,7 +98,12 @@ impl<'a> CrfDecoder<'a> {
     /// Takes over the storage of an earlier decoder, with the words that it has summed.
     pub(super) fn new(crf: &'a Crf) -> Self {
         let scratch = crf.scratch.lock().ok().and_then(|mut spare| spare.pop()).unwrap_or_default();
-        Self { crf, level: Level::new(), scratch }
+        Self {
+            crf,
+            level: Level::new(),
+            tags: std::array::from_fn(|state| crf.states.tag(state)),
+            scratch,
+        }
     }
 
     fn find_path(&mut self, sentences: Sentences<'_>, allowed: &Allowed) {
@@ -129,7 +120,9 @@ impl<'a> CrfDecoder<'a> {
             if crf.has_guests {
                 tags.extend(columns.map(|at| scores.tag(crf, allowed, at, path[at] as usize)));
             } else {
-                tags.extend(path[columns].iter().map(|&state| crf.states.tag(state as usize)));
+                tags.extend(
+                    path[columns].iter().map(|&state| self.tags[state as usize % MAX_STATES]),
+                );
             }
         }
     }

@@ -12,6 +12,10 @@ pub(super) const REACH: usize = 2;
 pub(super) const WINDOW: usize = 2 * REACH + 1;
 /// A bound on the features of one word.
 pub(super) const MAX_FEATURES: usize = 64;
+/// The most features of one word that speak to all of its window.
+pub(super) const FAR_FEATURES: usize = 3;
+/// The most that speak to the next word on each side, and no further.
+pub(super) const NEAR_FEATURES: usize = SHORT_SUFFIX + 1;
 /// The number of features that join a word with its neighbours.
 pub(super) const LINKS: usize = 8;
 
@@ -74,8 +78,24 @@ pub(super) struct Summary {
     class: u32,
     top: u16,
     case: u8,
-    /// The word is so sure of its state that it has no links.
-    pub(super) is_settled: bool,
+    sway: u8,
+}
+
+impl Summary {
+    const SETTLED: u8 = 0;
+
+    /// Whether the word is so sure of its state that it has no links.
+    #[inline(always)]
+    pub(super) fn is_settled(self) -> bool {
+        self.sway == Self::SETTLED
+    }
+
+    /// How far the word's links can move its scores: 0 if it has none, 1 for most words, and 2 for
+    /// a frequent one, which has learned strong links of its own.
+    #[inline(always)]
+    pub(super) fn sway(self) -> usize {
+        usize::from(self.sway).min(2)
+    }
 }
 
 /// The features that join the middle word with the others, and speak to it alone.
@@ -100,7 +120,7 @@ pub(super) fn links(window: [Summary; WINDOW]) -> [Key; LINKS] {
 }
 
 /// A word taken apart. It is reused from word to word.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Spelling {
     /// Each letter in lower case, with every digit as 0, and the hash of those before it.
     letters: Vec<(char, Key)>,
@@ -141,6 +161,15 @@ impl Spelling {
         self.case = first << 4 | kinds & (LOWER | UPPER);
     }
 
+    /// An entry of `letters`, and whether there is one. Loops that go on past the word's end spare
+    /// the processor a guess at its length.
+    #[inline(always)]
+    fn letter(&self, at: usize) -> ((char, Key), bool) {
+        let is_present = at < self.letters.len();
+        let first = self.letters.get(select_unpredictable(is_present, at, 0));
+        (first.copied().unwrap_or_default(), is_present)
+    }
+
     /// What its features need from the lexicon: the word, all its casings, and its possible stems
     /// from the longest down.
     #[inline(always)]
@@ -166,8 +195,8 @@ impl Spelling {
         mut emit: impl FnMut(Key, usize, bool),
     ) -> Summary {
         let case = self.case;
-        self.spelling_features(&mut emit);
-        self.stem_features(stems, &mut emit);
+        let suffixes = self.spelling_features(&mut emit);
+        self.stem_features(stems, suffixes, &mut emit);
         emit(Template::Exact.of(self.exact), 0, exact.is_known() | memorized);
         emit(Template::Folded.of(self.folded), REACH, folded.is_known() | memorized);
         let profile = if exact.is_known() { exact } else { folded };
@@ -184,31 +213,37 @@ impl Spelling {
         } else {
             (guess, guess.into())
         };
+        let sway = u8::from(!exact.is_settled()) * (1 + u8::from(folded.is_frequent()));
         let folded = (self.folded >> 32) as u32;
-        Summary { folded, class, top, case, is_settled: exact.is_settled() }
+        Summary { folded, class, top, case, sway }
     }
 
+    /// Also gives the hashes of the suffixes, from the shortest.
     #[inline(always)]
-    fn spelling_features(&self, emit: &mut impl FnMut(Key, usize, bool)) {
+    fn spelling_features(&self, emit: &mut impl FnMut(Key, usize, bool)) -> [Key; LONGEST_SUFFIX] {
         let letters = &*self.letters;
         emit(Template::Shape.of(self.shape), REACH, true);
         emit(Template::Length.of(letters.len().min(LONGEST) as u64), 0, true);
-        let mut suffix = 0;
-        for (size, &(letter, _)) in (1..LONGEST_SUFFIX + 1).zip(letters.iter().rev()) {
+        let (mut suffix, mut suffixes) = (0, [0; LONGEST_SUFFIX]);
+        for size in 1..LONGEST_SUFFIX + 1 {
+            let ((letter, _), is_present) = self.letter(letters.len().wrapping_sub(size));
             suffix = join(suffix, letter);
-            emit(Template::Suffix.of(suffix), usize::from(size <= SHORT_SUFFIX), true);
+            suffixes[size - 1] = suffix;
+            emit(Template::Suffix.of(suffix), usize::from(size <= SHORT_SUFFIX), is_present);
             if size <= SHORT_SUFFIX {
-                emit(join(Template::CasedSuffix.of(suffix), self.case), 0, true);
+                emit(join(Template::CasedSuffix.of(suffix), self.case), 0, is_present);
             }
         }
-        for &(letter, before) in letters.iter().take(LONGEST_PREFIX) {
-            emit(Template::Prefix.of(join(before, letter)), 0, true);
+        for at in 0..LONGEST_PREFIX {
+            let ((letter, before), is_present) = self.letter(at);
+            emit(Template::Prefix.of(join(before, letter)), 0, is_present);
         }
         for three in letters.windows(3).take(LONGEST) {
             let packed =
                 three.iter().fold(0, |packed, &(letter, _)| packed << 21 | u64::from(letter));
             emit(Template::Trigram.of(packed), 0, true);
         }
+        suffixes
     }
 
     /// Describes the longest words in the lexicon that this one starts with.
@@ -216,20 +251,19 @@ impl Spelling {
     fn stem_features(
         &self,
         stems: [Profile; LONGEST_SUFFIX],
+        endings: [Key; LONGEST_SUFFIX],
         emit: &mut impl FnMut(Key, usize, bool),
     ) {
-        let (mut ending, mut found) = (0, 0);
-        let cuts = self.letters.get(SHORTEST_STEM..).unwrap_or_default().iter().rev();
-        for ((size, stem), &(letter, _)) in (1_usize..).zip(stems).zip(cuts) {
-            ending = join(ending, letter);
-            let is_present = stem.is_known() & (found < STEMS);
-            found += usize::from(is_present);
-            emit(join(Template::StemEnding.of(ending), stem.top()), 0, is_present);
-            emit(
-                join(Template::StemClass.of(stem.class()), size.min(SHORT_SUFFIX) as u64),
-                0,
-                is_present,
-            );
+        let longest_ending = self.letters.len().saturating_sub(SHORTEST_STEM).min(LONGEST_SUFFIX);
+        let known =
+            stems.iter().rev().fold(0_u32, |bits, stem| bits << 1 | u32::from(stem.is_known()));
+        let mut left = known & ((1 << longest_ending) - 1);
+        for _ in 0..STEMS {
+            let at = (left.trailing_zeros() as usize).min(LONGEST_SUFFIX - 1);
+            let (stem, size) = (stems[at], (at + 1).min(SHORT_SUFFIX) as u64);
+            emit(join(Template::StemEnding.of(endings[at]), stem.top()), 0, left != 0);
+            emit(join(Template::StemClass.of(stem.class()), size), 0, left != 0);
+            left &= left.wrapping_sub(1);
         }
     }
 }
@@ -283,11 +317,12 @@ mod tests {
 
     #[test]
     fn the_richest_word_stays_within_the_bound() {
-        let (mut spelling, mut count) = (Spelling::default(), 0);
+        let (mut spelling, mut counts) = (Spelling::default(), [0; REACH + 1]);
         spelling.read(&"a".repeat(100));
-        spelling.features([Profile(u32::MAX); LEXICON_KEYS], true, |_, _, is_present| {
-            count += usize::from(is_present)
+        spelling.features([Profile(u32::MAX); LEXICON_KEYS], true, |_, reach, is_present| {
+            counts[reach] += usize::from(is_present)
         });
-        assert!((40..MAX_FEATURES).contains(&count), "{count}");
+        assert!((40..MAX_FEATURES).contains(&counts.iter().sum()), "{counts:?}");
+        assert_eq!(counts[1..], [NEAR_FEATURES, FAR_FEATURES]);
     }
 }

@@ -6,7 +6,7 @@ use markov_core::trellis::{Trellis, Underflow};
 
 use super::Crf;
 use super::scores::{FORBIDDEN, Scores};
-use super::weights::STEPS_PER_NAT;
+use super::weights::{STEPS_PER_NAT, nats};
 use crate::TagId;
 use crate::allowed::Allowed;
 use crate::model::TagTrellis;
@@ -16,7 +16,7 @@ use crate::search::Query;
 /// Training asks for a margin, which makes scores too sure. Dividing them by this undoes that.
 const TEMPERATURE: f64 = 1.4;
 /// A tag further behind than this has no probability worth counting.
-const BEAM: i16 = (10.0 * STEPS_PER_NAT) as i16;
+const BEAM: i16 = nats(10.0);
 /// Keeps the chosen path first among those of equal integer score.
 const TIE_BREAK: f64 = 1e-7;
 
@@ -80,9 +80,7 @@ impl Lattice {
             Query::KBest(k) | Query::Explain(k) => k,
         };
         self.candidates.clear();
-        for (position, own) in
-            scores.columns.chunks_exact(crf.states.width()).take(path.len()).enumerate()
-        {
+        for (position, own) in scores.columns().chunks_exact(crf.states.width()).enumerate() {
             self.rank(simd, crf, own, path, position, wanted);
             let (chosen, floor) = (path[position] as u8, self.ranking[0].0.saturating_sub(BEAM));
             let best = own.iter().copied().fold(i16::MIN, i16::max);

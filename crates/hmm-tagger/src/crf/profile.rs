@@ -40,7 +40,12 @@ impl Profile {
     /// Whether the word is frequent, and all but always in one state.
     #[inline]
     pub(super) fn is_settled(self) -> bool {
-        self.familiarity() == 4 && self.fields()[1] == 0
+        self.is_frequent() & (self.fields()[1] == 0)
+    }
+
+    #[inline]
+    pub(super) fn is_frequent(self) -> bool {
+        self.familiarity() == 4
     }
 
     #[inline]

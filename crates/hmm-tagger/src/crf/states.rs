@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Corpus, TagId};
 
 /// A state's number is one byte.
-const MAX_STATES: usize = 256;
+pub(super) const MAX_STATES: usize = 256;
 
 /// Tags share states only if there are more than this many.
 const UNSHARED_TAGS: usize = 128;
@@ -29,7 +29,7 @@ const CLASH_NATS: f64 = 2.0;
 pub(super) struct States {
     /// The tag that each state stands for.
     pub(super) tags: Vec<TagId>,
-    /// Each tag's first state, or the one that it shares.
+    /// Each tag's usual state, or the one that it shares.
     pub(super) homes: Vec<u8>,
 }
 
@@ -85,6 +85,14 @@ impl States {
     /// Whether `tag` has no state of its own.
     fn is_guest(&self, tag: TagId) -> bool {
         self.tags[usize::from(self.homes[tag.index()])] != tag
+    }
+
+    /// `order` has the old number of each state.
+    pub(super) fn renumber(&mut self, order: &[usize]) {
+        self.tags = order.iter().map(|&old| self.tags[old]).collect();
+        for home in &mut self.homes {
+            *home = order.iter().position(|&old| old == usize::from(*home)).unwrap_or(0) as u8;
+        }
     }
 
     /// Whether a file may hold these in a model of `tags` tags.

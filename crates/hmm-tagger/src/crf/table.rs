@@ -6,22 +6,19 @@
 use std::hint::select_unpredictable;
 use std::io;
 
-use bytemuck::Pod;
 use markov_core::io::FileError;
 use markov_core::model_file::{Array, ModelReader};
-use prefetch_index::prefetch_index;
 
-use super::features::{Key, join};
+use super::features::Key;
 use crate::model::Writer;
 use crate::rows::Rows;
 
 const KEYS_PER_BUCKET: usize = 4;
 
-/// A slot is 32 bits of its key, then `WORDS - 1` numbers for the value. One absent key in four
-/// billion passes for another.
-pub(super) struct Table<const WORDS: usize> {
+/// A slot is 32 bits of its key, then the value. One absent key in two billion passes for another.
+pub(super) struct Table {
     pilots: Array<u16>,
-    slots: Array<[u32; WORDS]>,
+    slots: Array<[u32; 2]>,
 }
 
 #[inline(always)]
@@ -31,20 +28,17 @@ fn scale(hash: u64, range: usize) -> usize {
 
 #[inline(always)]
 fn place(key: Key, pilot: u16, slots: usize) -> usize {
-    scale(join(key, u64::from(pilot).wrapping_mul(0xd6e8_feb8_6659_fd93)), slots)
+    scale((key ^ u64::from(pilot)).wrapping_mul(0xd6e8_feb8_6659_fd93), slots)
 }
 
 #[inline(always)]
 fn check(key: Key) -> u32 {
-    (key ^ key >> 32) as u32
+    (key >> 32) as u32
 }
 
-impl<const WORDS: usize> Table<WORDS>
-where
-    [u32; WORDS]: Pod,
-{
+impl Table {
     /// The order of `entries` has no effect, except that the first of two equal keys counts.
-    pub(super) fn new<Value: Pod>(mut entries: Vec<(Key, Value)>) -> Self {
+    pub(super) fn new(mut entries: Vec<(Key, u32)>) -> Self {
         entries.sort_by_key(|entry| entry.0);
         entries.dedup_by_key(|entry| entry.0);
         let bucket_count = entries.len() / KEYS_PER_BUCKET + 1;
@@ -57,23 +51,21 @@ where
                 break pilots;
             }
         };
-        let mut slots = vec![[0; WORDS]; slot_count];
+        let mut slots = vec![[0; 2]; slot_count];
         for (key, value) in entries {
-            let slot = &mut slots[place(key, pilots[scale(key, bucket_count)], slot_count)];
-            slot[0] = check(key);
-            bytemuck::cast_slice_mut(&mut slot[1..]).copy_from_slice(bytemuck::bytes_of(&value));
+            slots[place(key, pilots[scale(key, bucket_count)], slot_count)] = [check(key), value];
         }
         Self { pilots: pilots.into(), slots: slots.into() }
     }
 
     /// The table ready for many lookups.
     #[inline(always)]
-    pub(super) fn finder(&self) -> Finder<'_, WORDS> {
+    pub(super) fn finder(&self) -> Finder<'_> {
         Finder { pilots: &self.pilots, slots: &self.slots }
     }
 
     pub(super) fn len(&self) -> usize {
-        self.slots.iter().filter(|slot| **slot != [0; WORDS]).count()
+        self.slots.iter().filter(|slot| **slot != [0; 2]).count()
     }
 
     pub(super) fn write(&self, writer: &mut Writer<'_>) -> io::Result<()> {
@@ -112,59 +104,41 @@ fn find_pilots(buckets: &Rows<Key>, slot_count: usize) -> Option<Vec<u16>> {
 
 /// A borrowed [`Table`].
 #[derive(Clone, Copy)]
-pub(super) struct Finder<'a, const WORDS: usize> {
+pub(super) struct Finder<'a> {
     pilots: &'a [u16],
-    slots: &'a [[u32; WORDS]],
+    slots: &'a [[u32; 2]],
 }
 
-impl<const WORDS: usize> Finder<'_, WORDS> {
+impl Finder<'_> {
     /// The key's value, or 0.
     #[inline(always)]
-    pub(super) fn get(self, key: Key) -> u64 {
-        self.checked(check(key), self.place(key))
+    pub(super) fn get(self, key: Key) -> u32 {
+        let pilot = self.pilots[scale(key, self.pilots.len())];
+        let [owner, value] = self.slots[place(key, pilot, self.slots.len())];
+        select_unpredictable(owner == check(key), value, 0)
     }
 
-    /// Looks up many keys in steps, which lets their cache misses overlap, and leaves each value in
-    /// its key's stead.
+    /// Sets `values` to what `take` makes of those of the keys. Nothing waits for one, so the cache misses overlap.
     #[inline(always)]
-    pub(super) fn get_all(self, keys: &mut [Key]) {
-        for key in &mut *keys {
-            let place = self.place(*key);
-            prefetch_index(self.slots, place);
-            *key = (place as u64) << 32 | u64::from(check(*key));
+    pub(super) fn get_all<T>(self, keys: &[Key], values: &mut [T], take: impl Fn(u32) -> T) {
+        for (&key, value) in keys.iter().zip(values) {
+            *value = take(self.get(key));
         }
-        for key in keys {
-            *key = self.checked(*key as u32, (*key >> 32) as usize);
-        }
-    }
-
-    #[inline(always)]
-    fn place(self, key: Key) -> usize {
-        place(key, self.pilots[scale(key, self.pilots.len())], self.slots.len())
-    }
-
-    #[inline(always)]
-    fn checked(self, check: u32, place: usize) -> u64 {
-        let (slot, mut value) = (&self.slots[place], [0; 2]);
-        value[..WORDS - 1].copy_from_slice(&slot[1..]);
-        select_unpredictable(slot[0] == check, bytemuck::cast(value), 0)
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::crf::features::join;
 
     #[test]
     fn finds_every_key_and_no_other() {
         for count in [0, 1, 2, 7, 5000_u32] {
-            let table = Table::<2>::new((0..count).map(|n| (join(1, n), n + 1)).collect());
+            let table = Table::new((0..count).map(|n| (join(1, n), n + 1)).collect());
             assert_eq!(table.len(), count as usize);
             for n in 0..count + 100 {
-                assert_eq!(
-                    table.finder().get(join(1, n)) as u32,
-                    if n < count { n + 1 } else { 0 }
-                );
+                assert_eq!(table.finder().get(join(1, n)), if n < count { n + 1 } else { 0 });
             }
         }
     }

@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, u8x64};
+use fearless_simd::{Level, dispatch, mask8x64, u8x64};
 
 use crate::Span;
 
@@ -95,6 +95,35 @@ impl<'a> Scanned<'a> {
             }
             let start = starts.trailing_zeros();
             open = (starts != 0).then(|| (base + start, first_mark(start)));
+        }
+    }
+
+    /// Appends the [`runs`](Self::runs) to `spans`, with no branch for each.
+    #[inline]
+    pub(super) fn push_runs(self, range: Range<usize>, spans: &mut Vec<Span>) {
+        dispatch!(Level::new(), simd => self.push_edges(simd, range, spans));
+    }
+
+    /// Runs start and end in turn, so the places where white space does either are their spans.
+    #[inline(always)]
+    fn push_edges<S: Simd>(self, simd: S, range: Range<usize>, spans: &mut Vec<Span>) {
+        let places = u8x64::from_fn(simd, |place| place as u8);
+        let (mut count, mut after_space) = (2 * spans.len(), 1);
+        for index in range.start / 64..range.end / 64 + 1 {
+            let outside =
+                below(range.start.saturating_sub(index * 64)) | !below(range.end - index * 64);
+            let spaces = self.windows[index].spaces | outside;
+            let edges = spaces ^ (spaces << 1 | after_space);
+            let (low, high) = places.compress(mask8x64::from_bitmask(simd, edges)).widen();
+            spans.extend_from_slice(&[Span::default(); 33]);
+            let room = &mut bytemuck::cast_slice_mut::<_, u32>(spans)[count..][..64];
+            for (room, places) in room.chunks_exact_mut(32).zip([low, high]) {
+                let (low, high) = places.widen();
+                (low + (index * 64) as u32).store_slice(&mut room[..16]);
+                (high + (index * 64) as u32).store_slice(&mut room[16..]);
+            }
+            (count, after_space) = (count + edges.count_ones() as usize, spaces >> 63);
+            spans.truncate(count.div_ceil(2));
         }
     }
 

@@ -63,11 +63,16 @@ impl<'a> Worker<'a> {
         'a: 't,
     {
         let (names, mut sentences) = (self.tagger().tags(), Vec::new());
-        let mut splitter = Splitter::new(tokenizer, text);
+        let (mut splitter, mut tags) = (Splitter::new(tokenizer, text), Vec::new());
         while let Some(offset) = splitter.next_passage() {
+            self.best_each(
+                Words::new(&text[offset..], &splitter.tokens),
+                &splitter.ends,
+                &mut tags,
+            )?;
+            let mut tags = tags.drain(..);
             for spans in splitter.sentences() {
-                let tags = self.best(Words::new(&text[offset..], spans), &[])?;
-                let tokens = spans.iter().zip(tags).map(|(span, &tag)| {
+                let tokens = spans.iter().zip(&mut tags).map(|(span, tag)| {
                     let range = offset + span.start as usize..offset + span.end as usize;
                     Token { text: &text[range.clone()], tag: names.name(tag), range }
                 });

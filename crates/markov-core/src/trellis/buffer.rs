@@ -1,38 +1,56 @@
 //! Reusable storage that starts on a cache line, and loops over it.
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::Pod;
 
-use crate::huge_pages;
+use crate::huge_pages::{self, HUGE_BYTES};
 
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C, align(64))]
-struct Line([u64; 8]);
+const LINE_BYTES: usize = 64;
 
-/// Numbers that only ever grow in count. What they hold is left over from earlier use.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Buffer(Vec<Line>);
+/// Numbers that only ever grow in count. They start as zeros, which take up no memory until they
+/// are used, and later hold what earlier use has left.
+#[doc(hidden)]
+#[derive(Debug, Default)]
+pub struct Buffer {
+    bytes: Vec<u8>,
+    /// The first byte on a cache line, or on a huge page if there are enough to fill one.
+    start: usize,
+}
 
 impl Buffer {
     /// The first `len` numbers, after growing to hold them.
     #[inline(always)]
-    pub(crate) fn first<T: Pod>(&mut self, len: usize) -> &mut [T] {
-        let lines = (len * size_of::<T>()).div_ceil(size_of::<Line>());
-        if self.0.len() < lines {
-            self.grow(lines);
+    pub fn first<T: Pod>(&mut self, len: usize) -> &mut [T] {
+        let size = len * size_of::<T>();
+        if self.bytes.len() - self.start < size.max(1) {
+            *self = self.enlarged(size.max(2 * self.all::<u8>().len()));
         }
-        &mut bytemuck::cast_slice_mut(&mut self.0)[..len]
+        bytemuck::cast_slice_mut(&mut self.bytes[self.start..][..size])
     }
 
+    /// All the numbers that there is room for.
     #[inline(always)]
-    pub(crate) fn all<T: Pod>(&self) -> &[T] {
-        bytemuck::cast_slice(&self.0)
+    pub fn all<T: Pod>(&self) -> &[T] {
+        let bytes = &self.bytes[self.start..];
+        // The cast fails only before the first use, when the pointer is unaligned.
+        bytemuck::try_cast_slice(&bytes[..bytes.len() - bytes.len() % size_of::<T>()])
+            .unwrap_or_default()
     }
 
     #[cold]
-    fn grow(&mut self, lines: usize) {
-        let additional = lines - self.0.len();
-        huge_pages::reserve(&mut self.0, additional);
-        self.0.resize(lines, Line::zeroed());
+    fn enlarged(&self, size: usize) -> Self {
+        let (old, alignment) =
+            (self.all::<u8>(), if size >= HUGE_BYTES { HUGE_BYTES } else { LINE_BYTES });
+        let mut bytes = huge_pages::zeros(size + alignment);
+        let start = bytes.as_ptr().addr().wrapping_neg() % alignment;
+        bytes.truncate(start + size.max(1));
+        bytes[start..][..old.len()].copy_from_slice(old);
+        Self { bytes, start }
+    }
+}
+
+impl Clone for Buffer {
+    fn clone(&self) -> Self {
+        self.enlarged(self.all::<u8>().len())
     }
 }
 

@@ -56,7 +56,7 @@ mod viterbi;
 
 pub(crate) use batch::BatchRunner;
 pub(crate) use belief::Belief;
-pub(crate) use buffer::Buffer;
+pub use buffer::Buffer;
 pub use posteriors::{Flow, Posteriors, Summer};
 pub use score::{Real, Score};
 pub use steps::{Trellis, Underflow};

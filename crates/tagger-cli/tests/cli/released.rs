@@ -9,10 +9,10 @@ const DECODE: &str = "hmm decode --nbest 2";
 /// A file, the command that its name is added to, the input, and the answer.
 const RELEASED: &[(&str, &str, &str, &str)] = &[
     (
-        "tagger-crf-1",
+        "tagger-crf-2",
         TAG,
         WORDS,
-        "We/P/0.9983 fly/V/0.9979 like/I/0.9914 the/D/0.9853 flies/V/0.5839\nthe/D/0.9819 x/N/0.9567 likes/V/0.4638 café/N/0.9382\n",
+        "We/P/0.9645 fly/V/0.9645 like/I/0.9196 the/D/0.9889 flies/N/0.9403\nthe/D/0.9718 x/N/1.0000 likes/V/0.3741 café/N/0.6319\n",
     ),
     (
         "tagger-trigram-1",

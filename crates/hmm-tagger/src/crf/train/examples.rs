@@ -25,6 +25,8 @@ pub(super) struct Feature {
     pub(super) count: u32,
     first_row: u32,
     row_count: u8,
+    /// How many words to each side it would speak to, were it common enough.
+    pub(super) reach: u8,
     pub(super) is_link: bool,
 }
 
@@ -75,7 +77,7 @@ impl Features {
             feature.row_count = match feature.count {
                 ..LEAST_COUNT if !keeps_all => 0,
                 ..LEAST_COUNT_TO_REACH if !keeps_all => 1,
-                _ => feature.row_count,
+                _ => 2 * feature.reach + 1,
             };
             feature.first_row = self.rows as u32;
             self.rows += usize::from(feature.row_count);
@@ -110,8 +112,8 @@ impl Examples {
         let (is_new_text, is_small) = (features.is_closed(), corpus.token_count() < SMALL_CORPUS);
         let (views, distinct) = views(corpus, is_new_text);
         let mut mention = |key, reach: usize, count, is_link| {
-            let row_count = 2 * reach as u8 + 1;
-            features.mention(Feature { key, count, first_row: NO_ROW, row_count, is_link })
+            let (reach, first_row, row_count) = (reach as u8, NO_ROW, 0);
+            features.mention(Feature { key, count, first_row, row_count, reach, is_link })
         };
 
         let (mut numbers, mut summaries) = (Rows::default(), vec![Summary::default()]);
@@ -130,7 +132,7 @@ impl Examples {
         for sentence in corpus.ranges() {
             for at in sentence.clone() {
                 let window = window(&views, &sentence, at).map(|view| summaries[view]);
-                if !window[REACH].is_settled {
+                if !window[REACH].is_settled() {
                     links[at] = features::links(window).map(|key| mention(key, 0, 1, true));
                 }
             }

@@ -6,6 +6,7 @@ mod examples;
 mod floats;
 mod learner;
 mod profiles;
+mod quads;
 mod sentence;
 
 use fearless_simd::{Level, dispatch};
@@ -67,6 +68,8 @@ impl<'a> Trained<'a> {
             tracing::debug!("finished pass {} of {passes}", pass + 1);
         }
         options.report(passes, passes);
-        Self { corpus, states, profiles, features, weights, moves }
+        let mut trained = Self { corpus, states, profiles, features, weights, moves };
+        trained.group_states();
+        trained
     }
 }

@@ -1,6 +1,6 @@
 //! `word/TAG`, a sentence a line.
 
-use super::writing::{Reading, copy, write_probability};
+use super::writing::{Reading, write_labelled, write_probability};
 use super::{Syntax, Tagged};
 use crate::Span;
 use crate::text::Format;
@@ -23,7 +23,7 @@ const ESCAPED: &str = r"\/";
 fn parse(source: &mut Source, start: usize, record: &mut Record) -> Result<usize, Fault> {
     let end = Framing::Line.end(source.block.text, start);
     let (text, mut has_escapes) = (source.block.text, false);
-    source.block.runs(start..end, |run, _| record.words.push(run));
+    source.block.push_runs(start..end, &mut record.words);
     let has_backslash = memchr::memchr(b'\\', &text.as_bytes()[start..end]).is_some();
     for word in &mut record.words {
         let (token, mut tag) = (&text.as_bytes()[word.range()], Span { start: word.end, ..*word });
@@ -82,14 +82,10 @@ fn write_line(tagged: &Tagged, reading: &Reading, out: &mut Vec<u8>) {
     let (text, labels) = (tagged.text, &tagged.analyses[0].labels);
     let has_spaces = tagged.from.syntax().framing == Framing::Paragraph;
     let had_escapes = tagged.from == Format::Slash && !tagged.record.unescaped.is_empty();
-    let tokens = reading.words.iter().zip(reading.tags);
     if !has_spaces && !had_escapes && reading.confidences.is_empty() {
-        for (word, tag) in tokens {
-            copy(text, word.range(), out);
-            labels[tag.index()].write(out);
-        }
+        write_labelled(text, reading, labels, out);
     } else {
-        for (position, (word, tag)) in tokens.enumerate() {
+        for (position, (word, tag)) in reading.words.iter().zip(reading.tags).enumerate() {
             for byte in text[word.range()].bytes() {
                 out.extend((had_escapes && byte == b'/').then_some(b'\\'));
                 out.push(if byte.is_ascii_whitespace() { b'_' } else { byte });

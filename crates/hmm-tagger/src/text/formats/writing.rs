@@ -9,6 +9,8 @@ use crate::{Span, TagId};
 
 /// Copying this many bytes and dropping the excess is quicker than copying an exact few.
 const COPY_BYTES: usize = 32;
+/// Room for most words with their labels.
+const USUAL_TOKEN_BYTES: usize = 16;
 
 /// A record with its tags, ready to be written.
 pub(in crate::text) struct Tagged<'a, 't> {
@@ -57,31 +59,74 @@ impl Tagged<'_, '_> {
 
 /// A short text that is written again and again.
 pub(in crate::text) struct Piece {
-    padded: String,
-    length: usize,
+    start: [u8; COPY_BYTES],
+    text: Box<str>,
 }
 
 impl Piece {
     pub(in crate::text) fn new(text: &str) -> Self {
-        Self { padded: format!("{text:COPY_BYTES$}"), length: text.len() }
+        let start = std::array::from_fn(|at| text.as_bytes().get(at).copied().unwrap_or(0));
+        Self { start, text: text.into() }
     }
 
     #[inline(always)]
     pub(super) fn write(&self, out: &mut Vec<u8>) {
-        copy(&self.padded, 0..self.length, out);
+        append(Some(&self.start), self.text.as_bytes(), out);
     }
+}
+
+/// Writes each word and then its tag's label.
+#[inline]
+pub(super) fn write_labelled(text: &str, reading: &Reading, labels: &[Piece], out: &mut Vec<u8>) {
+    // Filling room that is already there spares a vector's checks, and keeps its end in a register.
+    const STEP_BYTES: usize = 2 * COPY_BYTES;
+    let (text, mut end) = (text.as_bytes(), out.len());
+    out.resize(end + reading.words.len() * USUAL_TOKEN_BYTES + STEP_BYTES, 0);
+    let mut room = &mut out[..];
+    for (word, tag) in reading.words.iter().zip(reading.tags) {
+        let (Range { start, end: stop }, label) = (word.range(), &labels[tag.index()]);
+        let length = stop.wrapping_sub(start);
+        if let Some(chunk) = text.get(start..start + COPY_BYTES)
+            && let Some(into) = room.get_mut(end..end + STEP_BYTES)
+            && (length | label.text.len()) < COPY_BYTES
+        {
+            into[..COPY_BYTES].copy_from_slice(chunk);
+            into[length..][..COPY_BYTES].copy_from_slice(&label.start);
+            end += length + label.text.len();
+        } else {
+            end = write_with_room([&text[start..stop], label.text.as_bytes()], end, out);
+            room = out;
+        }
+    }
+    out.truncate(end);
+}
+
+/// Writes `parts` at `start`, leaves room for some more tokens, and gives where that starts.
+#[cold]
+fn write_with_room(parts: [&[u8]; 2], start: usize, out: &mut Vec<u8>) -> usize {
+    out.truncate(start);
+    parts.iter().for_each(|part| out.extend_from_slice(part));
+    let end = out.len();
+    out.resize(end + 32 * USUAL_TOKEN_BYTES, 0);
+    end
 }
 
 #[inline(always)]
 pub(super) fn copy(text: &str, range: Range<usize>, out: &mut Vec<u8>) {
-    let (rest, length) = (&text.as_bytes()[range.start..], range.end - range.start);
-    match rest.first_chunk::<COPY_BYTES>() {
-        Some(chunk) if length <= COPY_BYTES => {
-            let end = out.len() + length;
+    let rest = &text.as_bytes()[range.start..];
+    append(rest.first_chunk(), &rest[..range.len()], out);
+}
+
+/// `chunk` starts as `bytes` do.
+#[inline(always)]
+fn append(chunk: Option<&[u8; COPY_BYTES]>, bytes: &[u8], out: &mut Vec<u8>) {
+    match chunk {
+        Some(chunk) if bytes.len() <= COPY_BYTES => {
+            let end = out.len() + bytes.len();
             out.extend_from_slice(chunk);
             out.truncate(end);
         }
-        _ => out.extend_from_slice(&rest[..length]),
+        _ => out.extend_from_slice(bytes),
     }
 }
 

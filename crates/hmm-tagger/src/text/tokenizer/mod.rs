@@ -98,8 +98,9 @@ pub(super) struct Splitter<'a> {
     text: &'a str,
     done: usize,
     scanner: Scanner,
-    tokens: Vec<Span>,
-    ends: Vec<usize>,
+    pub(super) tokens: Vec<Span>,
+    /// The number of tokens up to the end of each sentence.
+    pub(super) ends: Vec<usize>,
 }
 
 impl<'a> Splitter<'a> {

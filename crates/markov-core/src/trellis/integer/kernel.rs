@@ -27,22 +27,24 @@ fn at_least<S: Simd>(simd: S, scores: &[i16], floor: i16) -> u32 {
     load(simd, scores, 0).simd_ge(floor).to_bitmask() as u32
 }
 
-/// The only state within `beam` of the best, or else `width`. `scores` gives the vector at a state.
+/// The only state within `beam` of the best, or else `width + 1` more than the best. `scores` gives
+/// the vector at a state.
 #[inline(always)]
 pub(super) fn leader<S: Simd>(width: usize, beam: i16, scores: impl Fn(usize) -> i16x32<S>) -> u32 {
     let mut peaks = scores(0);
     for block in 1..width / LANES {
         peaks = peaks.max(scores(block * LANES));
     }
-    let floor = i16x32::splat(peaks.token(), peaks.reduce_max()).saturating_sub(beam);
-    let (mut rivals, mut leader) = (0, 0);
-    for block in 0..width / LANES {
-        let bits = scores(block * LANES).simd_ge(floor).to_bitmask() as u32;
-        rivals += bits.count_ones();
-        leader =
-            select_unpredictable(bits != 0, (block * LANES) as u32 + bits.trailing_zeros(), leader);
+    let best = i16x32::splat(peaks.token(), peaks.reduce_max());
+    let (floor, mut rivals, mut leader) = (best.saturating_sub(beam), 0, 0);
+    for block in (0..width / LANES).rev() {
+        let scores = scores(block * LANES);
+        rivals += (scores.simd_ge(floor).to_bitmask() as u32).count_ones();
+        let bits = scores.simd_eq(best).to_bitmask() as u32;
+        let first = (block * LANES) as u32 + bits.trailing_zeros();
+        leader = select_unpredictable(bits != 0 || block + 1 == width / LANES, first, leader);
     }
-    select_unpredictable(rivals > 1, width as u32, leader)
+    select_unpredictable(rivals > 1, width as u32 + 1 + leader, leader)
 }
 
 /// The open columns as a trellis. Moves to and from settled neighbours count as part of a score.
@@ -50,7 +52,7 @@ pub(super) struct Open<'a, S> {
     simd: S,
     width: usize,
     scores: &'a [i16],
-    states: &'a [u32],
+    marks: &'a [u32],
     open: &'a [u32],
     out_of: &'a [i16],
     into: &'a [i16],
@@ -64,18 +66,19 @@ impl<'a, S: Simd> Open<'a, S> {
         scores: &'a [i16],
         width: usize,
         moves: &'a Moves,
-        states: &'a [u32],
+        marks: &'a [u32],
         open: &'a [u32],
     ) -> Self {
         let (out_of, into, spread) = (&*moves.out_of, &*moves.into, moves.spread);
-        Self { simd, width, scores, states, open, out_of, into, spread }
+        Self { simd, width, scores, marks, open, out_of, into, spread }
     }
 
     /// Where the column's scores start, then the rows of moves from and to its settled neighbours.
     #[inline(always)]
     fn starts(&self, column: usize) -> [usize; 3] {
         let at = self.open[column] as usize;
-        [at, self.states[at] as usize, self.states[at + 2] as usize].map(|row| row * self.width)
+        let [before, after] = [at, at + 2].map(|at| (self.marks[at] as usize).min(self.width));
+        [at, before, after].map(|row| row * self.width)
     }
 
     /// Whether the column stands right after the open one before it.

@@ -18,7 +18,7 @@
 //!
 //! let mut decoder = IntegerDecoder::default();
 //! dispatch!(Level::new(), simd => {
-//!     assert_eq!(decoder.settle(simd, scores.as_flattened(), LANES, 20), [1]);
+//!     assert_eq!(decoder.settle(simd, scores.as_flattened(), LANES, 20, []), [1]);
 //!     assert_eq!(decoder.finish(simd, scores.as_flattened(), LANES, &moves), [1, 1]);
 //! });
 //! ```
@@ -62,7 +62,8 @@ pub fn for_each_where<T>(items: &[T], test: impl Fn(&T) -> bool, mut visit: impl
 #[derive(Clone, Debug)]
 pub struct Moves {
     width: usize,
-    /// A row for each source, then rows of zeros for an open column and for a gap.
+    /// A row for each mark that a source may have. That of an open column is
+    /// a third of its leader's, which is a better guess than all of it or none.
     out_of: Array<i16>,
     /// The same by target.
     into: Array<i16>,
@@ -73,11 +74,15 @@ impl Moves {
     /// Asks `score(from, to)` for each pair of `states` states, and holds it within [`MAX_MOVE`].
     pub fn new(states: usize, score: impl Fn(usize, usize) -> i16) -> Self {
         let width = states.next_multiple_of(LANES);
-        let (mut out_of, mut into) = (vec![0; (width + 2) * width], vec![0; (width + 2) * width]);
+        let (mut out_of, mut into) =
+            (vec![0; (2 * width + 1) * width], vec![0; (2 * width + 1) * width]);
         let (mut least, mut most) = (0, 0);
         for (from, to) in (0..states).flat_map(|from| (0..states).map(move |to| (from, to))) {
             let score = score(from, to).clamp(-MAX_MOVE, MAX_MOVE);
-            (out_of[from * width + to], into[to * width + from]) = (score, score);
+            for (row, score) in [(0, score), (width + 1, score / 3)] {
+                (out_of[(row + from) * width + to], into[(row + to) * width + from]) =
+                    (score, score);
+            }
             (least, most) = (score.min(least), score.max(most));
         }
         Self { width, out_of: out_of.into(), into: into.into(), spread: most - least }
@@ -108,9 +113,9 @@ impl Moves {
 /// constant, the loops over vectors unroll.
 #[derive(Clone, Debug, Default)]
 pub struct IntegerDecoder {
-    /// Each column's state, the width if it is open, or one more if it is a gap. There are gaps
-    /// before and after them all.
-    states: Vec<u32>,
+    /// For each column its state if it is settled, the width if it is a gap, and if it is open
+    /// `width + 1` more than its leading state. There are gaps before and after them all.
+    marks: Vec<u32>,
     open: Vec<u32>,
     /// The columns that were open before the last step.
     older: Vec<u32>,
@@ -120,42 +125,42 @@ pub struct IntegerDecoder {
 impl IntegerDecoder {
     /// Settles each column in which only the best state is within `beam` of the best score, and
     /// gives the other columns.
+    ///
+    /// No move crosses one of the `gaps`, so that one search serves many sequences. Their places in
+    /// the path hold no state.
+    ///
+    /// # Panics
+    ///
+    /// A gap is past the last column.
     #[inline(always)]
-    pub fn settle<S: Simd>(&mut self, simd: S, scores: &[i16], width: usize, beam: i16) -> &[u32] {
+    pub fn settle<S: Simd>(
+        &mut self,
+        simd: S,
+        scores: &[i16],
+        width: usize,
+        beam: i16,
+        gaps: impl IntoIterator<Item = usize>,
+    ) -> &[u32] {
         let columns = scores.len() / width;
-        self.states.resize(columns + 2, 0);
-        (self.states[0], self.states[columns + 1]) = (width as u32 + 1, width as u32 + 1);
-        let states = &mut self.states[1..=columns];
-        for (scores, state) in scores.chunks_exact(width).zip(&mut *states) {
-            *state = leader(
+        self.marks.resize(columns + 2, 0);
+        (self.marks[0], self.marks[columns + 1]) = (width as u32, width as u32);
+        let marks = &mut self.marks[1..=columns];
+        for (scores, mark) in scores.chunks_exact(width).zip(&mut *marks) {
+            *mark = leader(
                 width,
                 beam,
                 #[inline(always)]
                 |at| load(simd, scores, at),
             );
         }
+        gaps.into_iter().for_each(|gap| marks[gap] = width as u32);
         self.open.clear();
-        for_each_where(
-            states,
-            |&state| state == width as u32,
-            |column| self.open.push(column as u32),
-        );
+        for_each_where(marks, |&mark| mark > width as u32, |column| self.open.push(column as u32));
         &self.open
     }
 
-    /// Makes a gap of a settled column: no move crosses it, so that one search serves many
-    /// sequences. Its place in the path holds no state.
-    ///
-    /// # Panics
-    ///
-    /// There is no such column.
-    #[inline(always)]
-    pub fn cut(&mut self, column: usize) {
-        self.states[column + 1] = self.states[0];
-    }
-
     /// Settles more of the open columns, from first to last, now counting the moves from and to
-    /// their settled neighbours. `beams` are for a column with no, one and two open neighbours.
+    /// their settled neighbours, and a third of those of an open one's leader. `beam` is given each column and its number of open neighbours.
     #[inline(always)]
     pub fn narrow<S: Simd>(
         &mut self,
@@ -163,31 +168,28 @@ impl IntegerDecoder {
         scores: &[i16],
         width: usize,
         moves: &Moves,
-        beams: [i16; 3],
+        beam: impl Fn(usize, usize) -> i16,
     ) -> &[u32] {
         std::mem::swap(&mut self.open, &mut self.older);
-        let (states, older, out_of, into) =
-            (&mut self.states[..], &*self.older, &*moves.out_of, &*moves.into);
+        let (marks, older, vectors) = (&mut self.marks[..], &*self.older, width / LANES);
+        let [scores, out_of, into] =
+            [scores, &moves.out_of, &moves.into].map(|rows| rows.as_chunks::<LANES>().0);
         for column in older.iter().map(|&column| column as usize) {
-            let [before, after] = [states[column] as usize, states[column + 2] as usize];
-            let doubts = usize::from(before == width) + usize::from(after == width);
-            let rows = [
-                &scores[column * width..][..width],
-                &out_of[before * width..][..width],
-                &into[after * width..][..width],
-            ];
-            states[column + 1] = leader(
+            let [before, mark, after] = &mut marks[column..column + 3] else { continue };
+            let (before, after) = (*before as usize, *after as usize);
+            *mark = leader(
                 width,
-                beams[doubts],
+                beam(column, usize::from(before > width) + usize::from(after > width)),
                 #[inline(always)]
                 |at| {
-                    (load(simd, rows[1], at) + load(simd, rows[2], at))
-                        .saturating_add(load(simd, rows[0], at))
+                    let [own, from, to] = [(scores, column), (out_of, before), (into, after)]
+                        .map(|(rows, row)| &rows[row * vectors + at / LANES]);
+                    (load(simd, from, 0) + load(simd, to, 0)).saturating_add(load(simd, own, 0))
                 },
             );
         }
         self.open.clear();
-        let is_open = |&column: &u32| states[column as usize + 1] == width as u32;
+        let is_open = |&column: &u32| marks[column as usize + 1] > width as u32;
         for_each_where(older, is_open, |index| self.open.push(older[index]));
         &self.open
     }
@@ -207,12 +209,12 @@ impl IntegerDecoder {
         moves: &Moves,
     ) -> &[u32] {
         assert_eq!(width, moves.width);
-        let Self { states, open, viterbi, .. } = self;
-        let trellis = Open::new(simd, scores, width, moves, states, open);
+        let Self { marks, open, viterbi, .. } = self;
+        let trellis = Open::new(simd, scores, width, moves, marks, open);
         let path = viterbi.viterbi(&trellis).map_or(&[][..], |path| path.states);
         for (index, &column) in open.iter().enumerate() {
-            states[column as usize + 1] = path.get(index).copied().unwrap_or(0);
+            marks[column as usize + 1] = path.get(index).copied().unwrap_or(0);
         }
-        &states[1..states.len() - 1]
+        &marks[1..marks.len() - 1]
     }
 }

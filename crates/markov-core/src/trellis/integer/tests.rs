@@ -48,7 +48,7 @@ fn random_chain(seed: u64, states: usize, columns: usize, range: i16) -> (Vec<i1
 fn decode(level: Level, scores: &[i16], moves: &Moves, beam: i16) -> Vec<u32> {
     let mut decoder = IntegerDecoder::default();
     dispatch!(level, simd => {
-        decoder.settle(simd, scores, moves.width, beam);
+        decoder.settle(simd, scores, moves.width, beam, []);
         decoder.finish(simd, scores, moves.width, moves).to_vec()
     })
 }
@@ -88,8 +88,8 @@ fn beams_as_wide_as_the_moves_lose_nothing() {
         let (width, spread, mut decoder) = (moves.width, moves.spread(), IntegerDecoder::default());
         for level in levels() {
             dispatch!(level, simd => {
-                let open = decoder.settle(simd, &scores, width, 20 * spread).len();
-                assert!(decoder.narrow(simd, &scores, width, &moves, [0, spread, 2 * spread]).len() < open);
+                let open = decoder.settle(simd, &scores, width, 20 * spread, []).len();
+                assert!(decoder.narrow(simd, &scores, width, &moves, |_, open| 2 * open as i16 * spread).len() < open);
                 assert_eq!(decoder.finish(simd, &scores, width, &moves), expected);
             });
         }
@@ -98,12 +98,9 @@ fn beams_as_wide_as_the_moves_lose_nothing() {
 
 #[test]
 fn sequences_between_gaps_are_decoded_as_if_alone() {
-    let ((mut scores, moves), mut decoder) =
-        (random_chain(2, 32, 21, 40), IntegerDecoder::default());
-    (1..7).for_each(|gap| scores[3 * gap * LANES] = 5000);
+    let ((scores, moves), mut decoder) = (random_chain(2, 32, 21, 40), IntegerDecoder::default());
     dispatch!(Level::new(), simd => {
-        decoder.settle(simd, &scores, LANES, 1000);
-        (1..7).for_each(|gap| decoder.cut(3 * gap));
+        decoder.settle(simd, &scores, LANES, 1000, (1..7).map(|gap| 3 * gap));
         let path = decoder.finish(simd, &scores, LANES, &moves);
         for start in (4..21).step_by(3) {
             let alone = decode(Level::new(), &scores[start * LANES..][..2 * LANES], &moves, 1000);
@@ -134,8 +131,8 @@ fn the_kernel_agrees_with_its_own_arcs() {
 
     let ((scores, moves), mut decoder) = (random_chain(1, 40, 30, 300), IntegerDecoder::default());
     dispatch!(Level::new(), simd => {
-        assert!((5..25).contains(&decoder.settle(simd, &scores, 64, 10).len()));
-        let open = Open::new(simd, &scores, 64, &moves, &decoder.states, &decoder.open);
+        assert!((5..25).contains(&decoder.settle(simd, &scores, 64, 10, []).len()));
+        let open = Open::new(simd, &scores, 64, &moves, &decoder.marks, &decoder.open);
         let path = Decoder::new().viterbi(&open).unwrap().states.to_vec();
         assert_eq!(Decoder::new().viterbi(&ArcsOnly(open)).unwrap().states, path);
     });
