@@ -6,6 +6,7 @@ use std::path::Path;
 
 use bytemuck::Pod;
 use bytes::Bytes;
+use memmap2::Mmap;
 use serde::de::DeserializeOwned;
 
 use super::array::aligned;
@@ -89,6 +90,10 @@ impl ModelReader {
     /// for text, since looking would use up its first bytes.
     pub fn recognizes(path: impl AsRef<Path>) -> bool {
         let (path, mut start) = (path.as_ref(), [0; SIGNATURE.len()]);
+        // A plain read would start the system reading ahead, in small pages.
+        if let Ok(Some(map)) = mapped(path) {
+            return map.starts_with(&SIGNATURE);
+        }
         path.is_file()
             && reader_of(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
             && start == SIGNATURE
@@ -183,18 +188,25 @@ fn reader_of(path: &Path) -> io::Result<Box<dyn Read>> {
     Ok(if crate::io::named_gzip(path) { unzip(file) } else { Box::new(file) })
 }
 
+/// `None` for a file that is small or gzipped, or a pipe.
+fn mapped(path: &Path) -> io::Result<Option<Mmap>> {
+    if path.metadata()?.len() < MAP_BYTES || !path.is_file() || crate::io::named_gzip(path) {
+        return Ok(None);
+    }
+    // SAFETY: the map stays valid unless the file is rewritten in place, which `open` forbids and
+    // which saving a model never does. It spares a copy of the whole file, and processes that use
+    // one model share its pages.
+    #[expect(unsafe_code)]
+    let map = unsafe { Mmap::map(&File::open(path)?)? };
+    // A file that comes from the disk in huge pages is cached in them, and so is quicker to map
+    // ever after. This is only a hint, which a system may refuse.
+    #[cfg(target_os = "linux")]
+    let _ = map.advise(memmap2::Advice::HugePage);
+    Ok(Some(map))
+}
+
 fn load(path: &Path) -> io::Result<Bytes> {
-    if path.metadata()?.len() >= MAP_BYTES && path.is_file() && !crate::io::named_gzip(path) {
-        let file = File::open(path)?;
-        // SAFETY: the map stays valid unless the file is rewritten in place, which `open`
-        // forbids and which saving a model never does. It spares a copy of the whole file, and
-        // processes that use one model share its pages.
-        #[expect(unsafe_code)]
-        let map = unsafe { memmap2::Mmap::map(&file)? };
-        // A file that comes from the disk in huge pages is cached in them, and so is quicker to
-        // map ever after. This is only a hint, which a system may refuse.
-        #[cfg(target_os = "linux")]
-        let _ = map.advise(memmap2::Advice::HugePage);
+    if let Some(map) = mapped(path)? {
         return Ok(Bytes::from_owner(map));
     }
     let (mut reader, mut bytes) = (reader_of(path)?, Vec::new());
