@@ -9,7 +9,7 @@ use fearless_simd::{Level, dispatch, mask8x64, u8x64};
 use crate::Span;
 
 /// The classes of 64 bytes, a bit for each byte.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Window {
     /// ASCII white space.
     spaces: u64,
@@ -33,7 +33,7 @@ pub(super) struct Scanned<'a> {
 
 impl Scanner {
     pub(super) fn scan<'a>(&'a mut self, text: &'a str) -> Scanned<'a> {
-        self.0.clear();
+        self.0.resize(text.len() / 64 + 1, Window::default());
         dispatch!(Level::new(), simd => classify_all(simd, text.as_bytes(), &mut self.0));
         let has_tabs = memchr::memchr(b'\t', text.as_bytes()).is_some();
         Scanned { text, has_tabs, windows: &self.0 }
@@ -42,16 +42,16 @@ impl Scanner {
 
 /// Spaces fill the last window, which always reaches past the text.
 #[inline(always)]
-fn classify_all<S: Simd>(simd: S, bytes: &[u8], windows: &mut Vec<Window>) {
+fn classify_all<S: Simd>(simd: S, bytes: &[u8], windows: &mut [Window]) {
     let (whole, rest) = bytes.as_chunks::<64>();
     let mut last = [b' '; 64];
     last[..rest.len()].copy_from_slice(rest);
-    for chunk in whole.iter().chain([&last]) {
+    for (chunk, window) in whole.iter().chain([&last]).zip(windows) {
         let bytes = u8x64::from_slice(simd, chunk);
         let spaces = between(bytes, b'\t', b'\r') | between(bytes, b' ', b' ');
         let letters = between(bytes | 0x20, b'a', b'z');
         let separators = between(bytes, b'\t', b'\n');
-        windows.push(Window { spaces, separators, marks: !(spaces | letters) });
+        *window = Window { spaces, separators, marks: !(spaces | letters) };
     }
 }
 
