@@ -227,6 +227,13 @@ impl<Id: From<u32> + Into<u32>> Alphabet<Id> {
 
     #[inline]
     fn find(&self, name_hash: u64, name: &str) -> Option<u32> {
+        // Trying the first candidate outside the table's loop lets the comparison be inlined.
+        let first = *self.table.find(name_hash, |_| true)?;
+        if self.is_named(first, name) { Some(first) } else { self.search(name_hash, name) }
+    }
+
+    #[inline(never)]
+    fn search(&self, name_hash: u64, name: &str) -> Option<u32> {
         self.table.find(name_hash, |&number| self.is_named(number, name)).copied()
     }
 

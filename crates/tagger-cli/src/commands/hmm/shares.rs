@@ -182,14 +182,19 @@ impl<'a> Table<'a> {
         let start = out.len();
         let bytes: usize = words.clone().map(|word| padded(word) + self.row_len + 1).sum();
         out.resize(start + bytes, b' ');
-        let mut rest = &mut out[start..];
-        dispatch!(Level::new(), simd => for (word, row) in words.zip(rows) {
-            let (label, cells);
-            (label, rest) = rest.split_at_mut(padded(word));
-            (cells, rest) = rest.split_at_mut(self.row_len + 1);
-            label[..word.len()].copy_from_slice(word.as_bytes());
-            write_shares(simd, row, &self.places, cells);
-            cells[self.row_len] = b'\n';
+        let (text, mut at) = (&mut out[start..], 0);
+        for word in words.clone() {
+            text[at..][..word.len()].copy_from_slice(word.as_bytes());
+            at += padded(word) + self.row_len + 1;
+            text[at - 1] = b'\n';
+        }
+        // The numbers get a loop with no call in it, which keeps their constants in registers.
+        dispatch!(Level::new(), simd => {
+            let (places, mut at) = (self.places.as_slice(), 0);
+            for (word, row) in words.zip(rows) {
+                write_shares(simd, row, places, &mut text[at + padded(word)..]);
+                at += padded(word) + self.row_len + 1;
+            }
         });
     }
 }
