@@ -25,6 +25,7 @@
 mod document;
 mod draft;
 mod field;
+mod short_names;
 mod spelling;
 mod stored;
 mod symbols;

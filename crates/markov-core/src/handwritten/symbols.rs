@@ -5,7 +5,9 @@ use std::ops::Deref;
 
 use serde::{Deserialize, Serialize};
 
+use super::short_names::ShortNames;
 use crate::io::composed;
+use crate::trellis::Derived;
 use crate::{Alphabet, SymbolId};
 
 /// A name is none of a model's symbols, and no symbol stands for unlisted ones.
@@ -29,6 +31,8 @@ pub struct Symbols {
     alphabet: Alphabet<SymbolId>,
     unknown: Option<SymbolId>,
     lowercase: bool,
+    #[serde(skip)]
+    short: Derived<ShortNames>,
 }
 
 impl Symbols {
@@ -56,13 +60,13 @@ impl Symbols {
     }
 
     /// The symbol of that name, however its accents were typed, but never the unknown one.
-    #[inline]
+    #[inline(always)]
     pub fn listed(&self, name: &str) -> Option<SymbolId> {
-        self.id(name).or_else(|| self.respelt(name))
+        self.short.get(|| ShortNames::new(self)).get(name).or_else(|| self.search(name))
     }
 
-    fn respelt(&self, name: &str) -> Option<SymbolId> {
-        self.id(&folded(&composed(name), self.lowercase))
+    fn search(&self, name: &str) -> Option<SymbolId> {
+        self.id(name).or_else(|| self.id(&folded(&composed(name), self.lowercase)))
     }
 
     /// The symbol that `name` stands for.
@@ -94,7 +98,7 @@ pub(super) fn folded(name: &str, lowercase: bool) -> Cow<'_, str> {
 
 impl From<Alphabet<SymbolId>> for Symbols {
     fn from(alphabet: Alphabet<SymbolId>) -> Self {
-        Self { alphabet, unknown: None, lowercase: false }
+        Self { alphabet, unknown: None, lowercase: false, short: Derived::default() }
     }
 }
 

@@ -26,3 +26,5 @@ impl<T> PartialEq for Derived<T> {
         true
     }
 }
+
+impl<T> Eq for Derived<T> {}

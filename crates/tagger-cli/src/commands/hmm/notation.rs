@@ -31,7 +31,7 @@ pub(super) trait Notation: Trainable + Generative {
 }
 
 impl Notation for Model {
-    #[inline]
+    #[inline(always)]
     fn read(&self, word: &str, observations: &mut Vec<SymbolId>) -> bool {
         self.symbols().listed(word).map(|symbol| observations.push(symbol)).is_some()
     }

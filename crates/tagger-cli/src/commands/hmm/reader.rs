@@ -51,13 +51,17 @@ impl Separator {
         mut each: impl FnMut(&str) -> Result<()>,
     ) -> Result<()> {
         let mut status = Ok(());
-        self.words(line, |word| {
-            if status.is_ok()
-                && let Err(error) = each(word)
-            {
-                status = Err(error);
-            }
-        });
+        self.words(
+            line,
+            #[inline(always)]
+            |word| {
+                if status.is_ok()
+                    && let Err(error) = each(word)
+                {
+                    status = Err(error);
+                }
+            },
+        );
         status
     }
 }
@@ -82,10 +86,14 @@ impl<'a, M: Notation> Reader<'a, M> {
         self.observations.clear();
         self.pins.clear();
         let mut misspelt = None;
-        self.separator.try_words(&composed(line), |word| match self.read_listed(word) {
-            true => Ok(()),
-            false => self.read_other(word, &mut misspelt),
-        })?;
+        self.separator.try_words(
+            &composed(line),
+            #[inline(always)]
+            |word| match self.read_listed(word) {
+                true => Ok(()),
+                false => self.read_other(word, &mut misspelt),
+            },
+        )?;
         if self.pins.is_empty() {
             return Ok(());
         }

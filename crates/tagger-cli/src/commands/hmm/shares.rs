@@ -147,15 +147,17 @@ impl<'a> Table<'a> {
                 )?;
             }
             Ok((rows, _)) => {
-                let line = composed(line);
+                // Where each byte is a printable letter, nothing needs composing, counting or escaping.
+                let is_plain =
+                    line.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~'));
+                let line = if is_plain { line.into() } else { composed(line) };
                 let mut words = Vec::with_capacity(line.len() / 2 + 2);
                 self.separator.words(&line, |word| words.push(word));
                 let start = words.first().and_then(|word| word.strip_prefix('/'));
                 if self.has_start_row && !start.is_some_and(|name| self.states.contains(&name)) {
                     words.insert(0, "(start)");
                 }
-                // Where each byte is a printable letter, nothing needs counting or escaping.
-                if line.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~')) {
+                if is_plain {
                     self.write_rows(&words, str::len, rows, out);
                 } else {
                     let words: Vec<_> = words.into_iter().map(output::printable).collect();
