@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use prefetch_index::prefetch_index;
 
-use super::rows::{Lists, pairwise_sum};
+use super::rows::{Lists, foresee_stream, pairwise_sum};
 
 /// The most nodes in a band.
 const MAX_WIDTH: usize = 1 << 12;
@@ -22,9 +22,6 @@ const SLOT_LINKS: usize = 32;
 
 /// How many links ahead a source's value is asked for.
 const AHEAD: usize = 96;
-
-/// How far ahead the links themselves are asked for, since the processor lags in this.
-const STREAM_BYTES: usize = 2048;
 
 /// The share of what its source sends that a link carries.
 pub(super) trait Weight: Copy + Default + Sync {
@@ -104,7 +101,7 @@ impl<W: Weight> Bands<W> {
         let (fours, _) = links.as_chunks::<4>();
         let later = &fours[fours.len().min(AHEAD / 4)..];
         for (four, later) in fours.iter().zip(later) {
-            prefetch_index(later, STREAM_BYTES / size_of::<Link<W>>());
+            foresee_stream(later, 0);
             later.iter().for_each(|link| prefetch_index(sent, link.from as usize));
             four.each_ref().map(carried).into_iter().for_each(|(slot, flow)| sums[slot] += flow);
         }

@@ -9,6 +9,13 @@ use crate::huge_pages;
 /// How many entries ahead a loop asks for what it will read at random.
 pub(super) const AHEAD: usize = 48;
 
+/// Asks for what lies well past `at` in a table that is read from front to back, since the
+/// processor lags in this.
+#[inline(always)]
+pub(super) fn foresee_stream<T>(table: &[T], at: usize) {
+    prefetch_index(table, at + 4096 / size_of::<T>());
+}
+
 /// Lists laid end to end.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Lists<T> {

@@ -10,7 +10,7 @@ use rand::RngExt;
 use super::aggregate::Hierarchy;
 use super::progress::Progress;
 use crate::chain::ChainError;
-use crate::chain::rows::{Lists, Rows, pairwise_sum};
+use crate::chain::rows::{Lists, Rows, foresee_stream, pairwise_sum};
 use crate::huge_pages;
 
 /// After plain sweeps, each kind of aggregation: how many rounds must lie ahead before it takes
@@ -87,6 +87,10 @@ impl<'a> Level<'a> {
     pub(super) fn sweep(&self, states: impl Iterator<Item = usize>, shares: &mut [f64]) {
         for state in states {
             let (arcs, mut inflow) = (self.sources.range(state), 0.0);
+            foresee_stream(self.rates, arcs.start);
+            foresee_stream(&self.sources.items, arcs.start);
+            foresee_stream(&self.sources.bounds, state);
+            foresee_stream(&self.outflow, state);
             for (at, rate) in arcs.clone().zip(&self.rates[arcs]) {
                 inflow += shares[self.sources.prefetching(at, shares)] * rate;
             }
