@@ -1,7 +1,7 @@
 //! A sentence as a trellis over tags, for confidence, k-best and explanation.
 
 use fearless_simd::{i16x32, prelude::*};
-use markov_core::trellis::integer::LANES;
+use markov_core::trellis::integer::{LANES, at_least};
 use markov_core::trellis::{Trellis, Underflow};
 
 use super::Crf;
@@ -129,7 +129,7 @@ impl Lattice {
             let scores = i16x32::from_slice(simd, own)
                 + i16x32::from_slice(simd, before)
                 + i16x32::from_slice(simd, after);
-            let mut bits = scores.simd_ge(floor.max(FORBIDDEN / 2)).to_bitmask();
+            let mut bits = at_least(scores, i16x32::splat(simd, floor.max(FORBIDDEN / 2)));
             while bits != 0 {
                 let state = at + bits.trailing_zeros() as usize;
                 self.ranking.extend((state != chosen).then(|| around(state)));

@@ -23,8 +23,13 @@ fn peak<S: Simd>(simd: S, scores: &[i16]) -> i16 {
 
 /// A bit for each of one vector's scores that reaches `floor`.
 #[inline(always)]
-fn at_least<S: Simd>(simd: S, scores: &[i16], floor: i16) -> u32 {
-    load(simd, scores, 0).simd_ge(floor).to_bitmask() as u32
+pub fn at_least<S: Simd>(scores: i16x32<S>, floor: i16x32<S>) -> u32 {
+    if S::i16s::LEN >= LANES {
+        return scores.simd_ge(floor).to_bitmask() as u32;
+    }
+    // Under AVX2 that way takes `pext`, which is very slow on AMD's processors before Zen 3.
+    let (low, high) = scores.saturating_sub(floor).split();
+    !(low.saturating_narrow(high).simd_lt(0).to_bitmask() as u32)
 }
 
 /// The only state within `beam` of the best, or else `width + 1` more than the best. `scores` gives
@@ -39,8 +44,8 @@ pub(super) fn leader<S: Simd>(width: usize, beam: i16, scores: impl Fn(usize) ->
     let (floor, mut rivals, mut leader) = (best.saturating_sub(beam), 0, 0);
     for block in (0..width / LANES).rev() {
         let scores = scores(block * LANES);
-        rivals += (scores.simd_ge(floor).to_bitmask() as u32).count_ones();
-        let bits = scores.simd_eq(best).to_bitmask() as u32;
+        rivals += at_least(scores, floor).count_ones();
+        let bits = at_least(scores, best);
         let first = (block * LANES) as u32 + bits.trailing_zeros();
         leader = select_unpredictable(bits != 0 || block + 1 == width / LANES, first, leader);
     }
@@ -119,10 +124,11 @@ impl<S: Simd> Trellis for Open<'_, S> {
         let (next, mut moves) = (&mut next[..width], &self.out_of[before..][..width]);
         if self.is_joined(column) {
             let (previous, best) = (&previous[..width], peak(simd, &previous[..width]));
+            // A source further behind than this cannot be the best into any state.
+            let floor = i16x32::splat(simd, best.saturating_sub(self.spread));
             next.fill(-MAX_MOVE);
             for (block, scores) in previous.chunks_exact(LANES).enumerate() {
-                // A source further behind than this cannot be the best into any state.
-                let mut sources = at_least(simd, scores, best.saturating_sub(self.spread));
+                let mut sources = at_least(load(simd, scores, 0), floor);
                 while sources != 0 {
                     let from = block * LANES + sources.trailing_zeros() as usize % LANES;
                     sources &= sources - 1;
@@ -155,11 +161,11 @@ impl<S: Simd> Trellis for Open<'_, S> {
             let at = block * LANES;
             peaks = peaks.max(load(simd, previous, at).saturating_add(load(simd, moves, at)));
         }
-        let (best, mut source) = (peaks.reduce_max(), 0);
+        let (best, mut source) = (i16x32::splat(simd, peaks.reduce_max()), 0);
         for block in (0..width / LANES).rev() {
             let at = block * LANES;
             let through = load(simd, previous, at).saturating_add(load(simd, moves, at));
-            let bits = through.simd_eq(best).to_bitmask();
+            let bits = at_least(through, best);
             source = select_unpredictable(bits != 0, at + bits.trailing_zeros() as usize, source);
         }
         source

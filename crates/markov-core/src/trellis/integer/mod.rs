@@ -29,6 +29,8 @@ mod tests;
 
 use fearless_simd::prelude::*;
 
+#[doc(hidden)]
+pub use self::kernel::at_least;
 use self::kernel::{Open, leader, load};
 use super::Decoder;
 use crate::model_file::Array;
