@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use hmm_tagger::{Column, Corpus, TagId, Tagger, TrainOptions, WordBuffer};
 use markov_core::model_file::ModelReader;
+use rand::RngExt;
 
 fn corpus(sentences: impl IntoIterator<Item: AsRef<str>>) -> Corpus {
     let mut corpus = Corpus::new(Column::Upos);
@@ -104,6 +105,31 @@ fn wrong_content_under_a_right_checksum_never_panics() {
         assert_eq!(tagger.worker().k_best(words, &[], 2).unwrap()[0].tags.len(), 3);
     }
     assert!(refused > 20, "{refused}");
+}
+
+#[test]
+fn whole_stretches_of_wrong_content_never_panic() {
+    let tokens: Vec<_> = (0..270).map(|number| format!("w{}/T{number}", number % 9)).collect();
+    let (mut rng, mut buffer, mut opened) = (markov_core::generator(1), WordBuffer::default(), 0);
+    for corpus in [corpus(PETS), corpus(tokens.chunks(9).map(|sentence| sentence.join(" ")))] {
+        let sound = bytes(&train(&corpus, Some(1)));
+        for trial in 0..48 {
+            let (mut damaged, start) = (sound.clone(), rng.random_range(40..sound.len()));
+            for byte in damaged[start..].iter_mut().take(1 << rng.random_range(3..16)) {
+                // Sparing zeros spares most of the sections' lengths.
+                if *byte != 0 {
+                    *byte = [0x7f, 0x80, 0xff, rng.random()][trial % 4];
+                }
+            }
+            let Ok(tagger) = reload(&with_right_checksum(damaged)) else { continue };
+            let (words, given) =
+                (buffer.fill(["the", "w1", "w2", "sat"]), [tagger.tags().ids().last()]);
+            assert_eq!(tagger.worker().confidence(words, &given).unwrap().0.len(), 4);
+            assert_eq!(tagger.worker().k_best(words, &[], 2).unwrap()[0].tags.len(), 4);
+            opened += 1;
+        }
+    }
+    assert!(opened > 10, "{opened}");
 }
 
 #[test]

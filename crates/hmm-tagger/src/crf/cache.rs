@@ -15,8 +15,8 @@ use super::weights::Weights;
 use super::{Crf, first, with_width};
 use crate::Words;
 
-/// The cache starts afresh when it has this many sums.
-const MAX_SUMS: usize = (20 << 20) / size_of::<Sums>();
+/// The cache starts afresh when it has this many sums, which unit tests should soon reach.
+const MAX_SUMS: usize = if cfg!(test) { 200 } else { (20 << 20) / size_of::<Sums>() };
 /// Room grows by this factor, since what is not yet used costs nothing and moving entries does.
 const GROWTH: usize = 48;
 /// The entry of a sentence's edge.

@@ -21,6 +21,8 @@ pub(super) const LINKS: usize = 8;
 
 /// Longer words count as this long, and give no more trigrams.
 const LONGEST: usize = 20;
+/// A worker has dozens of spellings, so none holds on to a longer word whole.
+const MOST_LETTERS: usize = 1024;
 const LONGEST_PREFIX: usize = 4;
 const LONGEST_SUFFIX: usize = 6;
 /// Suffixes up to this long also speak to the neighbours, and are joined with the word's case.
@@ -159,6 +161,16 @@ impl Spelling {
         let first = letters.clone().next().map_or(0, |(_, (.., kind))| kind);
         (self.exact, self.folded, self.shape) = (exact, folded, shape);
         self.case = first << 4 | kinds & (LOWER | UPPER);
+        if self.letters.len() > MOST_LETTERS {
+            self.drop_middle();
+        }
+    }
+
+    /// Frees the letters that no feature looks at.
+    #[cold]
+    fn drop_middle(&mut self) {
+        self.letters.drain(LONGEST + 2..self.letters.len() - LONGEST_SUFFIX);
+        self.letters.shrink_to(MOST_LETTERS);
     }
 
     /// An entry of `letters`, and whether there is one. Loops that go on past the word's end spare
@@ -313,6 +325,22 @@ mod tests {
     #[test]
     fn the_ascii_table_agrees_with_the_general_rule() {
         assert!((0..128).map(|byte| classify(char::from(byte))).eq(ASCII));
+    }
+
+    #[test]
+    fn a_huge_word_keeps_its_features_but_not_its_room() {
+        let features = |spelling: &Spelling| {
+            let mut keys = spelling.lexicon_keys().to_vec();
+            spelling.features([Profile(u32::MAX); LEXICON_KEYS], true, |key, _, _| keys.push(key));
+            keys
+        };
+        let (mut spelling, word) = (Spelling::default(), "abcdefghijklmnopqrstuvwxyz");
+        spelling.read(&word.repeat(2));
+        let whole = features(&spelling);
+        spelling.drop_middle();
+        assert_eq!(features(&spelling), whole);
+        spelling.read(&word.repeat(1000));
+        assert!(spelling.letters.capacity() <= MOST_LETTERS);
     }
 
     #[test]

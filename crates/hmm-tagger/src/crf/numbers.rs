@@ -27,8 +27,8 @@ const MASKS: [[u128; 2]; WINDOW + 1] = {
     masks
 };
 
-/// A growing table that finds most words by reading one cache line. It knows a word by 95 bits of
-/// a hash that is seeded at random, so no text can be made to collide.
+/// A growing table that finds most words by reading one cache line. It knows a word only by a hash,
+/// of 64 bits or more. That is seeded at random, so no text collides by more than chance.
 #[derive(Default)]
 pub(super) struct Numbers {
     slots: Buffer,

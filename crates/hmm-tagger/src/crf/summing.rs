@@ -78,7 +78,7 @@ pub(super) fn sum<S: Simd>(simd: S, crf: &Crf, features: &[Weights], entry: &mut
         *best = peaks.reduce_max();
     }
     for ((entry, sums), padding) in entry.iter_mut().zip(&*sums).zip(padding) {
-        let own = coarse(sums[REACH] - best[REACH], 0).max(-HOPELESS);
+        let own = coarse(sums[REACH].saturating_sub(best[REACH]), 0).max(-HOPELESS);
         entry.own = (own.min(zero) + i16x32::from_slice(simd, padding)).to_array();
         for (lags, (place, shift)) in entry.lags.iter_mut().zip(NEIGHBOURS) {
             let rounded = coarse(-(sums[place] - best[place]), shift);

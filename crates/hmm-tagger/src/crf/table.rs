@@ -118,7 +118,8 @@ impl Finder<'_> {
         select_unpredictable(owner == check(key), value, 0)
     }
 
-    /// Sets `values` to what `take` makes of those of the keys. Nothing waits for one, so the cache misses overlap.
+    /// Sets `values` to what `take` makes of those of the keys. Nothing waits for one, so the cache
+    /// misses overlap.
     #[inline(always)]
     pub(super) fn get_all<T>(self, keys: &[Key], values: &mut [T], take: impl Fn(u32) -> T) {
         for (&key, value) in keys.iter().zip(values) {

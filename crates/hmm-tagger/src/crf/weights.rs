@@ -58,7 +58,7 @@ impl Weights {
     }
 
     /// Adds the feature's rows, in fine steps, to the `places` of each of `sums`, unless the file is
-    /// wrong.
+    /// wrong. Sums saturate, since a word may have one trigram twenty times.
     #[inline(always)]
     pub(super) fn add_to<S: Simd, const PLACES: usize>(
         self,
@@ -78,7 +78,7 @@ impl Weights {
                 let sources = u8x32::from_slice(simd, &SOURCES.0[usize::from(present)]);
                 let (low, high) =
                     i8x32::from_slice(simd, quads).swizzle_dyn_precise(sources).widen();
-                *sum += low.combine(high) * scale;
+                *sum = sum.saturating_add(low.combine(high) * scale);
                 at += 1 + QUAD * u64::from(present).count_ones() as usize;
             }
         }

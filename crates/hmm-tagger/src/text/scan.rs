@@ -208,3 +208,35 @@ pub(super) fn trimmed(text: &str, field: Span) -> Span {
     let start = field.end - rest.len() as u32;
     Span { start, end: start + rest.trim_ascii_end().len() as u32 }
 }
+
+#[cfg(test)]
+mod tests {
+    use markov_core::trellis::levels;
+    use rand::RngExt;
+
+    use super::*;
+
+    #[test]
+    fn every_kernel_finds_the_runs_of_any_range() {
+        let (mut rng, mut scanner) = (markov_core::generator(1), Scanner::default());
+        let random = |spaces| {
+            (0..192).map(|_| if rng.random_bool(spaces) { ' ' } else { 'x' }).collect::<String>()
+        };
+        let texts = [0.0, 0.02, 0.3, 1.0].map(random);
+        for text in texts.into_iter().chain(["x ".repeat(96), "\tx".repeat(96)]) {
+            let (scanned, places) = (scanner.scan(&text), [0, 1, 62, 63, 64, 65, 128, 191, 192]);
+            for range in places.iter().flat_map(|&start| places.map(|end| start..end.max(start))) {
+                let mut expected = vec![Span::new(7, 9)];
+                expected.extend(text[range.clone()].split_ascii_whitespace().map(|run| {
+                    let start = run.as_ptr().addr() - text.as_ptr().addr();
+                    Span::new(start, start + run.len())
+                }));
+                for level in levels() {
+                    let mut spans = vec![Span::new(7, 9)];
+                    dispatch!(level, simd => scanned.push_edges(simd, range.clone(), &mut spans));
+                    assert_eq!(spans, expected, "{text:?} {range:?} {level:?}");
+                }
+            }
+        }
+    }
+}

@@ -83,3 +83,23 @@ fn zip_blocks<'a, 'b, T: Copy, const LANES: usize>(
     }
     (a_rest, b_rest)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn growing_and_cloning_keep_the_numbers_on_a_cache_line() {
+        let (mut buffer, mut expected) = (Buffer::default().clone(), Vec::new());
+        assert!(buffer.all::<u64>().is_empty());
+        for len in [0, 1, 9, 1000, HUGE_BYTES / 8 + 1] {
+            expected.resize(len, 0_u64);
+            for buffer in [&mut buffer.clone(), &mut buffer] {
+                assert!(buffer.first::<u64>(len) == expected);
+                assert_eq!(buffer.first::<u64>(len).as_ptr().addr() % LINE_BYTES, 0);
+            }
+            expected.fill(len as u64);
+            buffer.first(len).copy_from_slice(&expected);
+        }
+    }
+}

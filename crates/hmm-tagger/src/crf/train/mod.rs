@@ -72,4 +72,10 @@ impl<'a> Trained<'a> {
         trained.group_states();
         trained
     }
+
+    /// Makes of it what a very long training would.
+    #[cfg(test)]
+    pub(super) fn magnify(&mut self, factor: f32) {
+        self.weights.iter_mut().chain(&mut *self.moves).for_each(|weight| *weight *= factor);
+    }
 }

@@ -157,3 +157,26 @@ pub(super) fn write_probability(probability: f64, out: &mut Vec<u8>) {
     out.extend_from_slice(if scaled < 10_000 { b"0." } else { b"1." });
     out.extend_from_slice(&four_digits(scaled));
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn words_and_labels_of_any_length_are_written_whole() {
+        let text: String = ('a'..='z').cycle().take(700).collect();
+        let lengths = [0, 1, 15, 31, 32, 33, 600];
+        let names = lengths.map(|length| text[..length].to_uppercase());
+        let labels = names.each_ref().map(|name| Piece::new(name));
+        for (length, start) in lengths.into_iter().flat_map(|it| [(it, 3), (it, text.len() - it)]) {
+            for (tag, name) in (0..).zip(&names) {
+                let (words, tags) = (&[Span::new(start, start + length); 40], &[TagId(tag); 40]);
+                let (reading, mut out) =
+                    (Reading { words, tags, confidences: &[], rank: None }, b">".to_vec());
+                write_labelled(&text, &reading, &labels, &mut out);
+                let token = format!("{}{name}", &text[start..][..length]);
+                assert_eq!(String::from_utf8(out).unwrap(), format!(">{}", token.repeat(40)));
+            }
+        }
+    }
+}

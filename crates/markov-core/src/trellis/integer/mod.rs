@@ -162,7 +162,8 @@ impl IntegerDecoder {
     }
 
     /// Settles more of the open columns, from first to last, now counting the moves from and to
-    /// their settled neighbours, and a third of those of an open one's leader. `beam` is given each column and its number of open neighbours.
+    /// their settled neighbours, and a third of those of an open one's leader. `beam` is given each
+    /// column and its number of open neighbours.
     #[inline(always)]
     pub fn narrow<S: Simd>(
         &mut self,
@@ -196,8 +197,7 @@ impl IntegerDecoder {
         &self.open
     }
 
-    /// The best path through the settled states. Ties go to the lower
-    /// state, from the end backwards.
+    /// The best path through the settled states. Ties go to the lower state, from the end backwards.
     ///
     /// # Panics
     ///

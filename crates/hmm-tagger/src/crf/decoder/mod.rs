@@ -1,5 +1,8 @@
 //! Tagging with integer scores, in stages that each settle the words no longer in doubt.
 
+#[cfg(test)]
+mod tests;
+
 use fearless_simd::{Level, dispatch, prelude::*};
 use markov_core::trellis::integer::IntegerDecoder;
 
