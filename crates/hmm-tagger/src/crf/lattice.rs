@@ -178,6 +178,17 @@ impl Trellis for Lattice {
     }
 
     #[inline(always)]
+    fn arcs_into(&self, column: usize, to: usize, mut visit: impl FnMut(usize, f64)) {
+        let Candidate { state, emission, .. } = self.candidates.row(column)[to];
+        let Some(last) = column.checked_sub(1) else { return visit(0, emission.score) };
+        for (from, source) in self.candidates.row(last).iter().enumerate() {
+            let moved =
+                self.moves[usize::from(source.state) * self.state_count + usize::from(state)];
+            visit(from, moved.score + emission.score);
+        }
+    }
+
+    #[inline(always)]
     fn weights(&self, column: usize, mut visit: impl FnMut(usize, usize, f64)) -> f64 {
         self.each_arc(column, |from, to, moved, emitted| {
             visit(from, to, moved.weight * emitted.weight)

@@ -2,8 +2,8 @@
 //!
 //! Read from its end, every path but the best follows a better one, leaves it by one arc, and
 //! then takes the best way back to the start. So each path found offers a detour at each arc that
-//! it chose freely, and the best detour on offer is the next path. The work is that of k traces
-//! back, whatever the number of states.
+//! it chose freely, and the best detour on offer is the next path. Most of those ways soon meet
+//! the best path, and what was learned along that spares another look at the columns' states.
 
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;
@@ -40,6 +40,8 @@ pub(super) struct Ranking {
     /// The scores of the paths found.
     scores: Vec<f64>,
     columns: usize,
+    /// What the least detour from the best path costs, in each column.
+    losses: Vec<f64>,
     detours: BinaryHeap<Detour>,
     /// Enough detours score at least this, so no lower one is wanted.
     cutoff: f64,
@@ -87,6 +89,8 @@ impl<S: Score> Decoder<S> {
         let table = &best.all::<S>()[..cells];
         ranking.scores.clear();
         ranking.detours.clear();
+        ranking.losses.clear();
+        ranking.losses.resize(if k > 1 { columns } else { 0 }, f64::INFINITY);
         (ranking.cutoff, ranking.columns) = (f64::MIN, columns);
         ranking.scores.extend((k > 0).then_some(score));
         // The newest path chose its states freely in this many columns, which end at this cell.
@@ -97,16 +101,24 @@ impl<S: Score> Decoder<S> {
             for column in (0..free).rev() {
                 let scores = &table[end - trellis.width(column)..end];
                 end -= scores.len();
-                let (taken, mut reached) = (path[column] as usize, 0.0);
+                let follows_best = parent > 0 && path[column + 1] == states[column + 1];
+                if follows_best && score - ranking.losses[column] < ranking.cutoff {
+                    continue;
+                }
+                let (taken, mut reached, mut least) = (path[column] as usize, 0.0, f64::INFINITY);
                 onward(trellis, path, column, scores, |state, total| {
                     reached = if state == taken { total } else { reached };
                 });
                 onward(trellis, path, column, scores, |state, total| {
                     if state != taken {
-                        let score = score - (reached - total).max(0.0);
-                        ranking.offer(Detour { score, parent, column, state }, k);
+                        let loss = (reached - total).max(0.0);
+                        least = least.min(loss);
+                        ranking.offer(Detour { score: score - loss, parent, column, state }, k);
                     }
                 });
+                if parent == 0 {
+                    ranking.losses[column] = least;
+                }
             }
             let Some(Detour { score, parent, column, state }) = ranking.detours.pop() else {
                 break;
@@ -115,7 +127,8 @@ impl<S: Score> Decoder<S> {
             states.extend_from_within(parent * columns..(parent + 1) * columns);
             (free, end) = (column, (0..column).map(|column| trellis.width(column)).sum());
             let reached = &table[..end + trellis.width(column)];
-            trace_back(trellis, reached, state, &mut states[start..=start + column]);
+            let (found, path) = states.split_at_mut(start);
+            trace_back(trellis, reached, state, &found[..columns], &mut path[..=column]);
             ranking.scores.push(score);
         }
     }

@@ -61,7 +61,7 @@ impl<S: Score> Decoder<S> {
             return Err(self.dead_end(trellis));
         };
         self.states.resize(columns, 0);
-        trace_back(trellis, table, last, &mut self.states);
+        trace_back(trellis, table, last, &[], &mut self.states);
         Ok(Path { states: &self.states, score: offset + score.to_f64() })
     }
 
@@ -86,17 +86,22 @@ pub(super) fn cells(trellis: &impl Trellis) -> usize {
 }
 
 /// Fills `states` with the best path to `state`, in the column at which `table` ends. Finding one
-/// source for each column again is cheaper than storing one for every state.
+/// source for each column again is cheaper than storing one for every state. From where it meets
+/// `known`, a path that was traced earlier, it follows that.
 #[inline(always)]
 pub(super) fn trace_back<T: Trellis>(
     trellis: &T,
     table: &[T::Score],
     mut state: usize,
+    known: &[u32],
     states: &mut [u32],
 ) {
     let Some(last) = states.len().checked_sub(1) else { return };
     let mut rest = &table[..table.len() - trellis.width(last)];
     for column in (1..states.len()).rev() {
+        if known.get(column) == Some(&(state as u32)) {
+            return states[..=column].copy_from_slice(&known[..=column]);
+        }
         states[column] = state as u32;
         let previous;
         (rest, previous) = rest.split_at(rest.len() - trellis.width(column - 1));
