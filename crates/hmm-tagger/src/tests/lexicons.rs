@@ -37,6 +37,8 @@ fn a_lexicon_is_read_as_people_save_it() {
     );
     let needed = lexicon("\",\"\tPUNCT\n\"5\"\"\"\tNUM\n\"\tPUNCT").unwrap();
     assert!(needed.words.names().eq([",", "5\"", "\""]));
+    let but_numbers = lexicon("1990\t\"NUM\"\t\"N\"\n\"\"\"\t\"P\"").unwrap();
+    assert!(but_numbers.tags_of("1990").eq(["NUM", "N"]) && but_numbers.tags_of("\"").eq(["P"]));
     let message = |text: &str| lexicon(text).unwrap_err().to_string();
     assert_eq!(
         message("a\tD\nb;N\n"),

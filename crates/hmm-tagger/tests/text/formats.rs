@@ -100,6 +100,7 @@ fn a_corpus_reads_the_same_however_it_was_saved() {
         ("a.tsv", "Corpus\nword\ttag\nthe\tD\nx\tX\n\nx\tY\n"),
         ("a.tsv", "the\tD\rx\tX\r\rx\tY\r"),
     ];
+    assert_eq!(corpus("a.tsv", "1990\t\"N\"\n\"\"\"\t\"Q\"\n").unwrap(), "1990=N \"=Q |");
     let quoted = "\"the\"\t\"D\"\n\"\"\"\"\tQ\n\",\"\tC\n\"\tQ\n";
     assert_eq!(corpus("a.tsv", quoted).unwrap(), "the=D \"=Q ,=C \"=Q |");
     assert_eq!(corpus("a.tsv", "\"5\"\"\"\tN\n\"a\"\tQ\n").unwrap(), "5\"=N \"a\"=Q |");
