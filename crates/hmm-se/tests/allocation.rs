@@ -1,19 +1,9 @@
-//! A warm worker allocates nothing, and scoring takes constant memory. This is the only test of
-//! its process, since it watches the allocator.
+//! A warm worker allocates nothing, and scoring takes constant memory. This is a program of its
+//! own, since it replaces the allocator.
 
+use allocation_counter::measure;
 use hmm_se::prelude::*;
 use hmm_se::{Categorical, DMatrix, Gaussian, StateHmm, Transitions, generator};
-use peak_alloc::PeakAlloc;
-
-#[global_allocator]
-static HEAP: PeakAlloc = PeakAlloc;
-
-fn bytes_added(work: impl FnOnce()) -> usize {
-    HEAP.reset_peak_usage();
-    let before = HEAP.current_usage();
-    work();
-    HEAP.peak_usage() - before
-}
 
 fn check(model: &impl Generative) {
     let (mut worker, data) = (model.worker(), model.sample(30, &mut generator(0)).observations);
@@ -25,7 +15,7 @@ fn check(model: &impl Generative) {
         worker.posteriors_each([&data; 3], |posteriors| assert!(posteriors.is_ok()));
     };
     work();
-    assert_eq!(bytes_added(work), 0);
+    assert_eq!(measure(work).count_total, 0);
 }
 
 #[test]
@@ -39,6 +29,6 @@ fn memory_is_reused() {
         let model = StateHmm::new(chain, emissions.unwrap()).unwrap();
         check(&model);
         let long = vec![hmm_se::SymbolId(0); 5000];
-        assert!(bytes_added(|| assert!(model.score(&long).is_ok())) < 1000);
+        assert!(measure(|| assert!(model.score(&long).is_ok())).bytes_max < 1000);
     }
 }

@@ -1,10 +1,6 @@
-//! This test has the process to itself, since it watches the heap.
+//! This is a program of its own, since it replaces the allocator.
 
 use hmm_tagger::{Column, Corpus, Lexicon, Method, Tagger, TrainOptions, WordBuffer};
-use peak_alloc::PeakAlloc;
-
-#[global_allocator]
-static HEAP: PeakAlloc = PeakAlloc;
 
 #[test]
 fn a_warm_worker_allocates_nothing() {
@@ -24,9 +20,6 @@ fn a_warm_worker_allocates_nothing() {
             worker.k_best(words, &[], 3).unwrap();
         };
         work();
-        HEAP.reset_peak_usage();
-        let before = HEAP.current_usage();
-        work();
-        assert_eq!(HEAP.peak_usage(), before, "{method}");
+        assert_eq!(allocation_counter::measure(work).count_total, 0, "{method}");
     }
 }
