@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
+use markov_core::io::{is_composed, push_composed};
 
 /// How many bytes a lookup reads from the start of a word, wherever the text is long enough.
 pub(crate) const WINDOW: usize = 16;
@@ -138,16 +138,16 @@ fn apostrophes(word: &str) -> &'static [char] {
 /// Whether [`normalized`] surely leaves the word as it is.
 #[inline]
 fn is_normal(word: &str) -> bool {
-    is_plain(word.as_bytes())
-        || (is_nfc_quick(word.chars()) == IsNormalized::Yes && !word.contains(apostrophes(word)))
+    is_plain(word.as_bytes()) || (is_composed(word) && !word.contains(apostrophes(word)))
 }
 
 fn push_normalized(text: &mut String, word: &str) {
-    if is_normal(word) {
-        text.push_str(word);
-    } else {
-        let curly = apostrophes(word);
-        text.extend(word.nfc().map(|letter| if curly.contains(&letter) { '\'' } else { letter }));
+    if is_plain(word.as_bytes()) {
+        return text.push_str(word);
+    }
+    for (index, part) in word.split(apostrophes(word)).enumerate() {
+        text.extend((index > 0).then_some('\''));
+        push_composed(text, part);
     }
 }
 

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, mask8x64, u8x64};
+use markov_core::io::words::space_mask;
 
 use crate::Span;
 
@@ -48,7 +49,7 @@ fn classify_all<S: Simd>(simd: S, bytes: &[u8], windows: &mut [Window]) {
     last[..rest.len()].copy_from_slice(rest);
     for (chunk, window) in whole.iter().chain([&last]).zip(windows) {
         let bytes = u8x64::from_slice(simd, chunk);
-        let spaces = between(bytes, b'\t', b'\r') | between(bytes, b' ', b' ');
+        let spaces = space_mask(bytes);
         let letters = between(bytes | 0x20, b'a', b'z');
         let separators = between(bytes, b'\t', b'\n');
         *window = Window { spaces, separators, marks: !(spaces | letters) };

@@ -1,6 +1,7 @@
 //! Undoing what editors and spreadsheets do to a name.
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use unicode_normalization::char::canonical_combining_class;
@@ -18,21 +19,43 @@ pub fn composed(text: &str) -> Cow<'_, str> {
     if text.is_ascii() { Cow::Borrowed(text) } else { compose_marks(text) }
 }
 
-/// Shows the library only each run of marks and the letter before it.
 fn compose_marks(text: &str) -> Cow<'_, str> {
-    let (mut result, mut copied, mut from) = (String::new(), 0, 0);
-    while let Some(skipped) = text[from..].find(|letter| !is_settled(letter)) {
-        let marks = from + skipped;
+    let Some(first) = doubtful_run(text, 0) else { return text.into() };
+    let mut result = String::with_capacity(text.len());
+    result.push_str(&text[..first.start]);
+    push_composed(&mut result, &text[first.start..]);
+    result.into()
+}
+
+/// Whether [`composed`] surely leaves `text` as it is.
+#[inline]
+pub fn is_composed(text: &str) -> bool {
+    doubtful_run(text, 0).is_none()
+}
+
+/// Appends what [`composed`] gives.
+pub fn push_composed(out: &mut String, text: &str) {
+    let mut copied = 0;
+    while let Some(run) = doubtful_run(text, copied) {
+        out.push_str(&text[copied..run.start]);
+        copied = run.end;
+        out.extend(text[run].nfc());
+    }
+    out.push_str(&text[copied..]);
+}
+
+/// The next run of marks, with the letter before it, that composing may change. The library is
+/// shown nothing else.
+#[inline]
+fn doubtful_run(text: &str, mut from: usize) -> Option<Range<usize>> {
+    loop {
+        let marks = from + text[from..].find(|letter| !is_settled(letter))?;
         let start = marks - text[..marks].chars().next_back().map_or(0, char::len_utf8);
         from = text[marks..].find(is_settled).map_or(text.len(), |length| marks + length);
-        let run = &text[start..from];
-        if is_nfc_quick(run.chars()) != IsNormalized::Yes {
-            result.push_str(&text[copied..start]);
-            result.extend(run.nfc());
-            copied = from;
+        if is_nfc_quick(text[start..from].chars()) != IsNormalized::Yes {
+            return Some(start..from);
         }
     }
-    if copied == 0 { text.into() } else { (result + &text[copied..]).into() }
 }
 
 /// Whether `letter` is composed already and joins nothing before it. The library's answers are

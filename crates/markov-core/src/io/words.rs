@@ -43,6 +43,12 @@ pub fn is_space(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t'..=b'\r')
 }
 
+/// [`is_space`], as a bit for each byte.
+#[inline(always)]
+pub fn space_mask<S: Simd>(bytes: u8x64<S>) -> u64 {
+    ((bytes - b'\t').simd_le(b'\r' - b'\t') | bytes.simd_eq(b' ')).to_bitmask()
+}
+
 /// Gives `each` whatever stands between ASCII white space.
 ///
 /// Reads word edges off a bit mask, which spares the mispredicted branch that ends each word in
@@ -76,6 +82,5 @@ fn letter_mask<S: Simd>(simd: S, bytes: &[u8]) -> u64 {
         padded[..bytes.len()].copy_from_slice(bytes);
         &padded
     });
-    let bytes = u8x64::from_slice(simd, chunk);
-    !((bytes - b'\t').simd_le(b'\r' - b'\t') | bytes.simd_eq(b' ')).to_bitmask()
+    !space_mask(u8x64::from_slice(simd, chunk))
 }

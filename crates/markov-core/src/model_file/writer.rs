@@ -9,7 +9,7 @@ use super::{ALIGNMENT, Format, KIND_BYTES, SIGNATURE, codec};
 
 /// Linux caches a file in huge pages where it was written in such whole, aligned pieces, and then
 /// maps it faster.
-const PIECE_BYTES: usize = 2 << 20;
+const PIECE_BYTES: usize = crate::huge_pages::HUGE_BYTES;
 
 /// Streams a model file, section by section. To save one, write it into an
 /// [`AtomicFile`](crate::io::AtomicFile). Every method passes on the stream's errors.

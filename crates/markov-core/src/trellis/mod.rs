@@ -42,6 +42,7 @@ mod belief;
 mod buffer;
 mod dense;
 mod derived;
+#[doc(hidden)]
 pub mod integer;
 mod k_best;
 mod kernels;
@@ -56,7 +57,6 @@ mod viterbi;
 
 pub(crate) use batch::BatchRunner;
 pub(crate) use belief::Belief;
-pub use buffer::Buffer;
 pub use posteriors::{Flow, Posteriors, Summer};
 pub use score::{Real, Score};
 pub use steps::{Trellis, Underflow};
@@ -66,7 +66,7 @@ pub use viterbi::{Decoder, Path};
 #[doc(hidden)]
 pub use self::{
     batch::{BATCH, Batch},
-    buffer::zip_lanes,
+    buffer::{Buffer, zip_lanes},
     dense::{Dense, DenseView, add_outer_products, best_sum, exp_in_place, levels},
     derived::Derived,
     matrix::{Entry, Matrix, Step},

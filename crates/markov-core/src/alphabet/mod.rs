@@ -1,6 +1,7 @@
 //! Names and their numbers.
 
-use std::borrow::Cow;
+mod stored;
+
 use std::fmt;
 use std::hash::Hasher;
 use std::marker::PhantomData;
@@ -9,8 +10,6 @@ use foldhash::SharedSeed;
 use foldhash::fast::FoldHasher;
 use hashbrown::hash_table::{Entry, HashTable};
 use prefetch_index::prefetch_index;
-use serde::de::{Error, SeqAccess, Visitor};
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::huge_pages;
 
@@ -281,42 +280,6 @@ impl<Id: From<u32> + Into<u32>, S: AsRef<str>> FromIterator<S> for Alphabet<Id> 
     }
 }
 
-impl<Id> Serialize for Alphabet<Id> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.names())
-    }
-}
-
-impl<'de, Id: From<u32> + Into<u32>> Deserialize<'de> for Alphabet<Id> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let mut alphabet = Self::new();
-        deserializer.deserialize_seq(Appender(&mut alphabet))?;
-        alphabet.index(alphabet.len()).map_err(D::Error::custom)?;
-        Ok(alphabet)
-    }
-}
-
-/// Appends a list of names, with no string made for each.
-struct Appender<'a, Id>(&'a mut Alphabet<Id>);
-
-impl<'de, Id> Visitor<'de> for Appender<'_, Id> {
-    type Value = ();
-
-    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str("a list of names")
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut names: A) -> Result<(), A::Error> {
-        while let Some(Name(name)) = names.next_element()? {
-            self.0.append(&name);
-        }
-        Ok(())
-    }
-}
-
-#[derive(Deserialize)]
-struct Name<'a>(#[serde(borrow)] Cow<'a, str>);
-
 #[test]
 fn names_that_differ_in_any_byte_differ() {
     for len in 0..20 {
@@ -328,11 +291,4 @@ fn names_that_differ_in_any_byte_differ() {
             assert!(!same(&name, &other));
         }
     }
-}
-
-#[test]
-fn a_stored_list_is_indexed_and_checked() {
-    let names: Alphabet = serde_json::from_str(r#"["a", "\"", ""]"#).unwrap();
-    assert_eq!([names.id("\""), names.id(""), names.id("b")], [Some(1), Some(2), None]);
-    assert!(serde_json::from_str::<Alphabet>(r#"["a", "b", "a"]"#).is_err());
 }
