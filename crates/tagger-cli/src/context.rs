@@ -3,10 +3,12 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::Result;
 use indicatif::ProgressBar;
 use markov_core::Generator;
+use markov_core::handwritten::{Document, Source};
 use markov_core::io::{Encoding, FileError, Input};
 use tracing::Level;
 
@@ -34,6 +36,8 @@ pub(crate) struct Context {
     /// Log each stage to standard error; twice for more detail
     #[arg(short, long, global = true, action = clap::ArgAction::Count)]
     verbose: u8,
+    #[arg(skip)]
+    has_read_standard: AtomicBool,
 }
 
 impl Context {
@@ -76,10 +80,25 @@ impl Context {
     ) -> Result<Input<'static>, FileError> {
         let name = input_name(path);
         if is_standard(path) {
+            // A second reader would find nothing, and take that for an empty file.
+            if self.has_read_standard.swap(true, Ordering::Relaxed) {
+                return Err(FileError::new(
+                    &name,
+                    "can be read only once; name a file for the rest",
+                ));
+            }
             return Input::new(&name, bar.wrap_read(standard()), self.encoding);
         }
         let file = File::open(path).map_err(|error| FileError::new(&name, error))?;
         Input::new(&name, bar.wrap_read(file), self.encoding)
+    }
+
+    /// Opens a model that may be hand-written. Standard input must hold text.
+    pub(crate) fn open_model(&self, path: &Path) -> Result<Source, FileError> {
+        if is_standard(path) {
+            return Document::read(&mut self.open(path)?).map(Source::Text);
+        }
+        Source::open(path, self.encoding)
     }
 
     /// Opens each file in its turn, or standard input if none is named.

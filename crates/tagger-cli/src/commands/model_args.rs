@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result};
 use hmm_tagger::{Column, Lexicon, Tagger};
-use markov_core::handwritten::Source;
 
 use crate::context::Context;
 
@@ -33,7 +32,7 @@ enum Tagset {
 impl ModelArgs {
     pub(crate) fn load(&self, context: &Context) -> Result<Tagger> {
         let tagger = match (&self.model, self.tagset) {
-            (Some(path), _) => Tagger::from_source(Source::open(path, context.encoding)?)?,
+            (Some(path), _) => Tagger::from_source(context.open_model(path)?)?,
             (None, Some(Tagset::Upos)) => Tagger::english(Column::Upos),
             (None, Some(Tagset::Penn) | None) => Tagger::english(Column::Xpos),
         };

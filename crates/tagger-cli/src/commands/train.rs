@@ -14,7 +14,7 @@ use super::model_args::read_lexicon;
 use crate::context::Context;
 use crate::output::{self, Output};
 use crate::progress;
-use crate::standard::{binary_file, input_name, or_standard_input};
+use crate::standard::{binary_file, input_name, is_standard, or_standard_input};
 
 /// Train a tagger on a tagged corpus, or on a lexicon
 #[derive(clap::Args)]
@@ -124,7 +124,8 @@ impl Args {
 
     fn read(&self, context: &Context) -> Result<Corpus> {
         let (mut corpus, mut untagged_file) = (Corpus::new(self.column), None);
-        if self.corpus.is_empty() && self.lexicon.is_some() && stdin().is_terminal() {
+        let has_no_text = |lexicon| is_standard(lexicon) || stdin().is_terminal();
+        if self.corpus.is_empty() && self.lexicon.as_deref().is_some_and(has_no_text) {
             return Ok(corpus);
         }
         for input in context.inputs_with_progress("reading", &self.corpus) {

@@ -7,5 +7,6 @@ mod manual;
 mod methods;
 mod ngram;
 mod released;
+mod standard;
 mod support;
 mod tag;

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use anyhow::Result;
 use hmm_convert::Model;
 use hmm_se::{Categorical, Sampled, StateHmm, Transitions};
-use markov_core::handwritten::Source;
 
 use super::model::with_family;
 use crate::context::Context;
@@ -23,7 +22,7 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result<()> {
-        let source = Source::open(&self.model, context.encoding)?;
+        let source = context.open_model(&self.model)?;
         let graph = with_family!(source, model => with_means(&model), else {
             discrete(&Model::from_source(source)?)
         });

@@ -34,7 +34,7 @@ macro_rules! with_family {
 /// Evaluates `$body` on the model in a file, whatever it emits.
 macro_rules! with_model {
     ($path:expr, $context:expr, $model:ident => $body:expr) => {{
-        let source = markov_core::handwritten::Source::open($path, $context.encoding)?;
+        let source = $context.open_model($path)?;
         $crate::commands::hmm::model::with_family!(source, $model => $body, else {
             let $model = hmm_convert::Model::from_source(source)?;
             $body
@@ -45,7 +45,7 @@ pub(super) use {with_family, with_model};
 
 /// Loads a model that emits symbols.
 pub(super) fn load(path: &Path, context: &Context) -> Result<Model> {
-    Ok(Model::from_source(Source::open(path, context.encoding)?)?)
+    Ok(Model::from_source(context.open_model(path)?)?)
 }
 
 /// A form, by the `kind` of its files.

@@ -1,17 +1,18 @@
 //! `hmm export` and `hmm import`: OpenFst's text format.
 
-use std::path::PathBuf;
+use std::path::{PathBuf, absolute};
 
 use anyhow::Result;
 use hmm_convert::Model;
 use hmm_nd::Nondeterministic;
 use markov_core::Normalization;
-use markov_core::io::AtomicFile;
 
 use super::convert::Budget;
 use super::model::{Destination, load};
+use crate::commands::conflict;
 use crate::context::Context;
 use crate::output::Output;
+use crate::standard::STANDARD;
 
 /// Write a model as OpenFst text
 #[derive(clap::Args)]
@@ -33,12 +34,18 @@ pub(super) struct Export {
 
 impl Export {
     pub(super) fn run(self, context: &Context) -> Result<()> {
+        let output = self.output.unwrap_or(STANDARD.into());
+        if self.symbols.as_ref().map(absolute).transpose()? == Some(absolute(&output)?) {
+            conflict("the arcs and their symbols cannot both go to one place");
+        }
         let model = load(&self.model, context)?;
         let arcs = self.budget.spend(|budget| model.to_arcs(budget))?;
-        let mut out = Output::new(self.output.as_deref())?;
+        let mut out = Output::new(Some(&output))?;
         arcs.write_openfst(&mut out)?;
         if let Some(path) = &self.symbols {
-            AtomicFile::write_with(path, |file| arcs.write_openfst_symbols(file))?;
+            let mut table = Output::new(Some(path))?;
+            arcs.write_openfst_symbols(&mut table)?;
+            table.finish()?;
         }
         out.finish()
     }
