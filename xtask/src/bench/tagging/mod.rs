@@ -95,7 +95,7 @@ impl Suite<'_> {
 
     fn formats(&self, method: Method) -> Result<()> {
         let mut from_tokens = None;
-        let others = Format::ALL.iter().copied().filter(|&format| format != Format::Tokens);
+        let others = texts::formats().filter(|&format| format != Format::Tokens);
         for format in [Format::Tokens].into_iter().chain(others) {
             let (feature, model) =
                 (format!("tag {method}, UPOS, {format}"), (method, Column::Upos));

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use hmm_tagger::text::{Format, read_tagged};
 use hmm_tagger::{Column, Input};
 use serde_json::json;
@@ -20,6 +20,11 @@ pub(super) type Sentence = Vec<(String, String)>;
 
 /// The number of tokens at each size.
 pub(super) struct Texts([usize; 3]);
+
+/// The formats that are timed: those in which a text can be made here.
+pub(super) fn formats() -> impl Iterator<Item = Format> {
+    Format::ALL.iter().copied().filter(|&format| render(&Sentence::new(), format).is_some())
+}
 
 pub(super) fn file(format: Format, size: Size) -> String {
     format!("brown-{}.{format}", size as usize)
@@ -48,10 +53,9 @@ impl Texts {
             all.extend(read(&bench.data(&format!("brown-{part}.txt")), Column::Xpos)?);
         }
         for size in SIZES {
-            for &format in Format::ALL {
-                let text: Result<String> =
-                    sample(&all, size).map(|it| render(it, format)).collect();
-                let text = if format == Format::Text { wrapped(&text?) } else { text? };
+            for format in formats() {
+                let text: String = sample(&all, size).flat_map(|it| render(it, format)).collect();
+                let text = if format == Format::Text { wrapped(&text) } else { text };
                 fs::write(bench.scratch(&file(format, size)), text)?;
             }
         }
@@ -67,7 +71,7 @@ impl Texts {
     }
 }
 
-fn render(sentence: &Sentence, format: Format) -> Result<String> {
+fn render(sentence: &Sentence, format: Format) -> Option<String> {
     let each = |write: fn(usize, &str, &str) -> String| -> String {
         (1..).zip(sentence).map(|(id, (word, tag))| write(id, word, tag)).collect()
     };
@@ -80,9 +84,9 @@ fn render(sentence: &Sentence, format: Format) -> Result<String> {
             each(|id, word, tag| format!("{id}\t{word}\t_\t_\t{tag}\t_\t_\t_\t_\t_\n"))
         }
         Format::Jsonl => json!({ "text": prose(sentence) }).to_string(),
-        other => bail!("no benchmark text is made in the format {other}"),
+        _ => return None,
     };
-    Ok(record + "\n")
+    Some(record + "\n")
 }
 
 /// The sentence as it was printed, with its punctuation against the words.
