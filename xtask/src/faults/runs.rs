@@ -88,6 +88,10 @@ pub(super) fn run(lab: &Lab, _: &Args) -> Result<Vec<Tally>> {
     for (fault, script, cause) in FAULTS {
         let mut tally = Tally::new(fault);
         for (command, file) in WRITERS {
+            // A model may be replaced by its conversion, which `in_place` tries.
+            if cause == Some("replace an input") && command.starts_with("hmm convert") {
+                continue;
+            }
             let script = format!("F={file}; RUN=\"tagger-cli {command}\"; {script}");
             tally.add(&script, spare(file, &script, cause)?);
         }
@@ -119,7 +123,9 @@ fn in_place(lab: &Lab) -> Result<Tally> {
     let mut tally = Tally::new("an output that holds all of the input it replaces");
     let tagged =
         ["prose.txt", "vertical.tsv", "treebank.conllu", "posts.jsonl"].map(|file| ("tag", file));
-    for (command, file) in tagged.into_iter().chain([("ngram merge", "counts.txt")]) {
+    let others =
+        [("ngram merge", "counts.txt"), ("hmm convert --to nondeterministic", "states.toml")];
+    for (command, file) in tagged.into_iter().chain(others) {
         let (run, copy) = (format!("tagger-cli {command}"), format!("copy-{file}"));
         let script =
             format!("cp {file} {copy}; {run} {copy} -o {copy} && {run} {file} | cmp {copy}");
