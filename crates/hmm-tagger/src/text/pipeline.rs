@@ -124,10 +124,14 @@ impl<'a> Pipeline<'a> {
             input.mark_bad_bytes();
         }
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        let threads = options.threads.unwrap_or_else(cores);
+        if threads == 1 {
+            input.spare_the_cache();
+        }
         let most = options.nbest.map_or(usize::MAX, |k| MAX_BLOCK_WORK / k);
         let mut separator = *owed;
         map_in_order(
-            options.threads.unwrap_or_else(cores),
+            threads,
             |block| Ok(from.syntax().framing.next_block(input, block, most)?),
             || {
                 let mut analyses: Vec<_> =

@@ -52,6 +52,8 @@ pub struct Input<'a> {
     /// The fault that ends `text`, held back until the text before it is used up.
     fault: Option<String>,
     marks_bad_bytes: bool,
+    /// The most bytes that are turned into text at once.
+    step: usize,
     line_ends: LineEnds,
 }
 
@@ -118,6 +120,7 @@ impl<'a> Input<'a> {
             line,
             fault,
             marks_bad_bytes,
+            step: READ_BYTES,
             line_ends,
         }
     }
@@ -127,6 +130,12 @@ impl<'a> Input<'a> {
     #[doc(hidden)]
     pub fn mark_bad_bytes(&mut self) {
         self.marks_bad_bytes = true;
+    }
+
+    /// For a lone thread whose own tables need the second-level cache: blocks become smaller.
+    #[doc(hidden)]
+    pub fn spare_the_cache(&mut self) {
+        self.step = READ_BYTES / 4;
     }
 
     /// The name that errors give.
@@ -250,7 +259,7 @@ impl<'a> Input<'a> {
             self.bytes = Box::new(io::empty());
             return Ok(false);
         }
-        let taken = arrived.len().min(READ_BYTES);
+        let taken = arrived.len().min(self.step);
         let joined;
         let bytes = if self.partial.is_empty() {
             &arrived[..taken]
