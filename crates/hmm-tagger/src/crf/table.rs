@@ -8,12 +8,15 @@ use std::io;
 
 use markov_core::io::FileError;
 use markov_core::model_file::{Array, ModelReader};
+use prefetch_index::prefetch_index;
 
 use super::features::Key;
 use crate::model::Writer;
 use crate::rows::Rows;
 
 const KEYS_PER_BUCKET: usize = 4;
+/// The most slots that are asked for at once, and stay in the first-level cache until read.
+const BATCH: usize = 256;
 
 /// A slot is 32 bits of its key, then the value. One absent key in two billion passes for another.
 pub(super) struct Table {
@@ -113,18 +116,36 @@ impl Finder<'_> {
     /// The key's value, or 0.
     #[inline(always)]
     pub(super) fn get(self, key: Key) -> u32 {
-        let pilot = self.pilots[scale(key, self.pilots.len())];
-        let [owner, value] = self.slots[place(key, pilot, self.slots.len())];
-        select_unpredictable(owner == check(key), value, 0)
+        self.checked(key, self.place(key))
     }
 
-    /// Sets `values` to what `take` makes of those of the keys. Nothing waits for one, so the cache
-    /// misses overlap.
+    /// Sets `values` to what `take` makes of those of the keys. Many slots are asked for before any
+    /// is read, so their cache misses overlap.
     #[inline(always)]
     pub(super) fn get_all<T>(self, keys: &[Key], values: &mut [T], take: impl Fn(u32) -> T) {
-        for (&key, value) in keys.iter().zip(values) {
-            *value = take(self.get(key));
+        let mut places = [0; BATCH];
+        for (keys, values) in
+            keys[..values.len().min(keys.len())].chunks(BATCH).zip(values.chunks_mut(BATCH))
+        {
+            for (&key, place) in keys.iter().zip(&mut places) {
+                *place = self.place(key) as u32;
+                prefetch_index(self.slots, *place as usize);
+            }
+            for ((&key, &place), value) in keys.iter().zip(&places).zip(values) {
+                *value = take(self.checked(key, place as usize));
+            }
         }
+    }
+
+    #[inline(always)]
+    fn place(self, key: Key) -> usize {
+        place(key, self.pilots[scale(key, self.pilots.len())], self.slots.len())
+    }
+
+    #[inline(always)]
+    fn checked(self, key: Key, place: usize) -> u32 {
+        let [owner, value] = self.slots[place];
+        select_unpredictable(owner == check(key), value, 0)
     }
 }
 
