@@ -50,10 +50,12 @@ static SOURCES: Aligned<[[u8; LANES]; 256]> = {
 pub(super) struct Weights(pub(super) u32);
 
 impl Weights {
-    /// Also asks for the first vector to be brought into the processor's cache.
+    /// Also asks for both ends of the first vector to be brought into the processor's cache.
     #[inline(always)]
     pub(super) fn foreseen(bits: u32, bytes: &[u8]) -> Self {
-        prefetch_index(bytes, (bits >> SCALE_BITS) as usize);
+        let start = (bits >> SCALE_BITS) as usize;
+        prefetch_index(bytes, start);
+        prefetch_index(bytes, start + LANES);
         Self(bits)
     }
 
