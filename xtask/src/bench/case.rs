@@ -12,7 +12,7 @@ use super::Bench;
 use crate::{heap, workspace};
 
 /// What has taken this long is not run again.
-const PATIENCE_SECONDS: f64 = 2.0;
+const PATIENCE_SECONDS: f64 = 5.0;
 const MIN_RUNS: usize = 5;
 /// A call that adds this much heap gets fresh pages on each run.
 const FRESH_PAGES_FROM_BYTES: usize = 1 << 20;
@@ -166,7 +166,7 @@ pub(super) fn process_seconds(
 }
 
 /// The best wall-clock time of as many runs as fit in 0.1 s; at least five, unless that would
-/// go on past 2 s. `prepare` comes before each, untimed.
+/// go on past 5 s. `prepare` comes before each, untimed.
 fn best_seconds(prepare: impl Fn(), mut run: impl FnMut() -> Result<()>) -> Result<f64> {
     let (began, mut best, mut runs) = (Instant::now(), f64::INFINITY, 0);
     while began.elapsed().as_secs_f64() < if runs < MIN_RUNS { PATIENCE_SECONDS } else { 0.1 } {

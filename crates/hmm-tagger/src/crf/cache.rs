@@ -16,7 +16,7 @@ use super::{Crf, first, with_width};
 use crate::Words;
 
 /// The cache starts afresh when it has this many sums, which unit tests should soon reach.
-const MAX_SUMS: usize = if cfg!(test) { 200 } else { (20 << 20) / size_of::<Sums>() };
+const MAX_SUMS: usize = if cfg!(test) { 200 } else { (24 << 20) / size_of::<Sums>() };
 /// Room grows by this factor, since what is not yet used costs nothing and moving entries does.
 const GROWTH: usize = 48;
 /// The entry of a sentence's edge.
@@ -116,7 +116,7 @@ impl Cache {
         let [start, end] =
             [0, self.newcomers.len()].map(|new| (self.summaries.len() + new) * width / LANES);
         if self.sums().len() < end {
-            self.sums.first::<Sums>((GROWTH * end).min(MAX_SUMS + MAX_SUMS / 8));
+            self.sums.first::<Sums>((GROWTH * end).min(MAX_SUMS + MAX_SUMS / 16));
         }
         if crf.has_guests {
             self.keys.extend(self.newcomers.keys());

@@ -53,7 +53,9 @@ fn train(suite: &Suite, method: Method, (size, name): (Size, &str), text: &str) 
 fn evaluate(suite: &Suite, (size, name): (Size, &str), text: &str) -> Result<()> {
     let Some(case) = suite.bench.case("eval crf", size, name) else { return Ok(()) };
     let tagger = Tagger::english(Column::Upos);
-    case.library(|| accuracy(&tagger, &mut Input::from_text("ewt.conllu", text)))?;
+    case.library(|| {
+        accuracy(&super::unused(&tagger, size)?, &mut Input::from_text("ewt.conllu", text))
+    })?;
     case.cli("eval ewt.conllu --tagset upos").map(drop)
 }
 

@@ -48,6 +48,16 @@ pub(super) fn run(bench: &Bench) -> Result<()> {
     table::publish(&suite)
 }
 
+/// A `crf` tagger remembers the words that it has met, which would flatter every run but the first.
+/// So the bundled one is opened again, except for a tiny input, where that would be all that is timed.
+fn unused(tagger: &Tagger, size: Size) -> Result<Tagger> {
+    if tagger.method() != Method::Crf || size == Size::Tiny {
+        return Ok(tagger.clone());
+    }
+    let name = format!("crates/hmm-tagger/models/english-{}.model", tagger.column());
+    Ok(Tagger::load(workspace::root().join(name))?)
+}
+
 impl Suite<'_> {
     /// The file of a model trained on the treebank, which is made on first use.
     fn model_file(&self, method: Method, column: Column) -> Result<String> {
@@ -82,11 +92,14 @@ impl Suite<'_> {
                 break;
             };
             let ((tagger, model), file) = (self.model(method, column)?, texts::file(format, size));
-            let (taggers, text) = ([tagger], fs::read_to_string(self.bench.scratch(&file))?);
+            let text = fs::read_to_string(self.bench.scratch(&file))?;
             let options =
                 PipelineOptions { from: Some(format), threads: Some(1), ..options.clone() };
-            let mut pipeline = Pipeline::new(&taggers, options);
-            case.library(|| Ok(pipeline.run(&mut Input::from_text("", &text), &mut io::sink())?))?;
+            case.library(|| {
+                let taggers = [unused(&tagger, size)?];
+                let mut pipeline = Pipeline::new(&taggers, options.clone());
+                Ok(pipeline.run(&mut Input::from_text("", &text), &mut io::sink())?)
+            })?;
             let seconds = case.cli(&format!("tag {file} --from {format} {model} {flags}"))?.seconds;
             last = Some((case, seconds));
         }
