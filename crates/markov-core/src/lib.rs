@@ -11,6 +11,8 @@ pub mod huge_pages;
 mod ids;
 pub mod io;
 mod label_score;
+#[doc(hidden)]
+pub mod lists;
 mod log_prob;
 pub mod model_file;
 mod random;

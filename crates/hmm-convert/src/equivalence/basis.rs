@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::lists::Lists;
+use markov_core::lists::Lists;
+
 use super::pair::Vector;
 
 /// What is left of an entry counts as 0 below this share of the terms that cancelled in it. Judging
@@ -56,7 +57,7 @@ impl Basis {
         while let Some(Reverse(row)) = remainder.pending.pop() {
             if let Some(value) = remainder.take(pivots[row as usize]) {
                 coordinates.push((pivots[row as usize], value.abs()));
-                remainder.add(-value, &rows[row]);
+                remainder.add(-value, rows.get(row as usize));
             }
         }
         while let Some(state) = remainder.used.pop() {

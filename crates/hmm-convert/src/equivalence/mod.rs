@@ -5,7 +5,6 @@
 
 mod basis;
 mod leaders;
-mod lists;
 mod pair;
 mod stepper;
 

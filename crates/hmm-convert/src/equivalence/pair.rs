@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use markov_core::hmm::{Discrete, Hmm};
+use markov_core::lists::Lists;
 use markov_core::{Alphabet, StateId, SymbolId};
 
-use super::lists::Lists;
 use crate::Model;
 
 /// Forward weights, by the states of both models.

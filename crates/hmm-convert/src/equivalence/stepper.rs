@@ -24,11 +24,11 @@ impl<'a> Stepper<'a> {
     /// Finds the `symbols` that can follow `vector`, in order, for [`Self::after`].
     pub(super) fn next_symbols(&mut self, vector: &Vector, symbols: &mut Vec<SymbolId>) {
         for &(from, weight) in vector {
-            self.sums.add(weight, self.pair.moves[from].iter().copied());
+            self.sums.add(weight, self.pair.moves.get(from as usize).iter().copied());
         }
         self.used.drain(..).for_each(|label| self.terms[label as usize].clear());
         for (from, weight) in self.sums.drain() {
-            for run in &self.pair.runs[from] {
+            for run in self.pair.runs.get(from as usize) {
                 let terms = &mut self.terms[run.label as usize];
                 self.used.extend(terms.is_empty().then_some(run.label));
                 terms.push((run.clone(), weight));

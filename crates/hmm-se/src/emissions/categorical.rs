@@ -5,6 +5,7 @@ use std::sync::Arc;
 use fearless_simd::dispatch;
 use markov_core::handwritten::{Row, Symbols};
 use markov_core::hmm::{END, FitOptions, HmmError, Sequence, check_symbols};
+use markov_core::lists::Lists;
 use markov_core::model_file::Array;
 use markov_core::trellis::{Dense, Derived};
 use markov_core::{Distribution, Generator, SymbolId};
@@ -27,33 +28,18 @@ pub struct Categorical {
     rows: Vec<Row<SymbolId>>,
     /// The number of possible pairs.
     pairs: usize,
-    columns: Derived<Columns>,
+    columns: Derived<Lists<(u32, f64)>>,
     table: Derived<Table>,
     /// The least probability that is not 0.
     pub(crate) least: f64,
 }
 
-/// For each symbol, the emitters that can emit it and their log-likelihoods, from `starts`.
-#[derive(Clone, Debug)]
-struct Columns {
-    entries: Vec<(u32, f64)>,
-    starts: Vec<usize>,
-}
-
-impl Columns {
-    fn new(symbols: usize, rows: &[Row<SymbolId>]) -> Self {
-        let mut starts = vec![0; symbols + 1];
-        rows.iter().flatten().for_each(|(symbol, _)| starts[symbol.index()] += 1);
-        (1..starts.len()).for_each(|symbol| starts[symbol] += starts[symbol - 1]);
-        let mut entries = vec![(0, 0.0); starts[symbols]];
-        for (emitter, row) in rows.iter().enumerate().rev() {
-            for &(symbol, prob) in row {
-                starts[symbol.index()] -= 1;
-                entries[starts[symbol.index()]] = (emitter as u32, prob.ln());
-            }
-        }
-        Self { entries, starts }
-    }
+/// For each symbol, the emitters that can emit it and their log-likelihoods.
+fn columns(symbols: usize, rows: &[Row<SymbolId>]) -> Lists<(u32, f64)> {
+    let keyed = (0..).zip(rows).flat_map(|(emitter, row)| {
+        row.iter().map(move |&(symbol, prob)| (symbol.0, (emitter, prob.ln())))
+    });
+    Lists::grouped(symbols, keyed)
 }
 
 /// Padded rows over the emitters: one for a missing symbol, then one for each symbol.
@@ -174,9 +160,8 @@ impl Categorical {
 
     /// A symbol's column, and where it starts among them all.
     fn column(&self, symbol: SymbolId) -> (&[(u32, f64)], usize) {
-        let Columns { entries, starts } =
-            self.columns.get(|| Columns::new(self.symbols.len(), &self.rows));
-        (&entries[starts[symbol.index()]..starts[symbol.index() + 1]], starts[symbol.index()])
+        let columns = self.columns.get(|| columns(self.symbols.len(), &self.rows));
+        (columns.get(symbol.index()), columns.range(symbol.index()).start)
     }
 
     /// Counts lie as the table does or, without one, as the columns do.

@@ -1,10 +1,10 @@
-//! Matrices that store only their nonzero entries, and the lists of lists under them.
-
-use std::ops::Range;
+//! Matrices that store only their nonzero entries.
 
 use prefetch_index::prefetch_index;
 
 use crate::huge_pages;
+pub(super) use crate::lists::Lists;
+use crate::lists::cursors;
 
 /// How many entries ahead a loop asks for what it will read at random.
 pub(super) const AHEAD: usize = 48;
@@ -14,78 +14,6 @@ pub(super) const AHEAD: usize = 48;
 #[inline(always)]
 pub(super) fn foresee_stream<T>(table: &[T], at: usize) {
     prefetch_index(table, at + 4096 / size_of::<T>());
-}
-
-/// Lists laid end to end.
-#[derive(Clone, Debug, PartialEq)]
-pub(super) struct Lists<T> {
-    /// Where each list starts in `items`, then where the last one ends.
-    pub(super) bounds: Vec<usize>,
-    pub(super) items: Vec<T>,
-}
-
-impl<T> Default for Lists<T> {
-    fn default() -> Self {
-        Self { bounds: vec![0], items: Vec::new() }
-    }
-}
-
-impl<T> Lists<T> {
-    pub(super) fn with_capacity(lists: usize, items: usize) -> Self {
-        let mut bounds = huge_pages::with_capacity(lists + 1);
-        bounds.push(0);
-        Self { bounds, items: huge_pages::with_capacity(items) }
-    }
-
-    #[inline]
-    pub(super) fn len(&self) -> usize {
-        self.bounds.len() - 1
-    }
-
-    #[inline]
-    pub(super) fn range(&self, list: usize) -> Range<usize> {
-        self.bounds[list]..self.bounds[list + 1]
-    }
-
-    #[inline]
-    pub(super) fn get(&self, list: usize) -> &[T] {
-        &self.items[self.range(list)]
-    }
-
-    #[inline]
-    pub(super) fn get_mut(&mut self, list: usize) -> &mut [T] {
-        let range = self.range(list);
-        &mut self.items[range]
-    }
-
-    #[inline]
-    pub(super) fn push(&mut self, items: impl IntoIterator<Item = T>) {
-        self.items.extend(items);
-        self.bounds.push(self.items.len());
-    }
-}
-
-impl<T: Copy + Default> Lists<T> {
-    /// Sorts items into `len` lists by their keys, keeping their order within each.
-    pub(super) fn grouped(len: usize, keyed: impl Iterator<Item = (u32, T)> + Clone) -> Self {
-        let (mut bounds, total) = cursors(len, keyed.clone().map(|(key, _)| key));
-        let mut items = huge_pages::filled(T::default(), total);
-        keyed.for_each(|(key, item)| {
-            let next = &mut bounds[key as usize + 1];
-            items[*next] = item;
-            *next += 1;
-        });
-        Self { bounds, items }
-    }
-}
-
-/// A 0 and then the start of each list, given its items' keys; and the number of items. Moving
-/// each start on past its list's items turns these into bounds.
-fn cursors(len: usize, keys: impl Iterator<Item = u32>) -> (Vec<usize>, usize) {
-    let mut bounds = huge_pages::filled(0, len + 1);
-    keys.for_each(|key| bounds[key as usize + 1] += 1);
-    let total = bounds.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
-    (bounds, total)
 }
 
 impl Lists<u32> {

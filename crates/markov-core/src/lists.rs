@@ -1,0 +1,95 @@
+//! Many lists in one allocation. The module serves the crates of this workspace, and is no part of
+//! the stable interface.
+
+use std::ops::Range;
+
+use crate::huge_pages;
+
+/// Lists laid end to end.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Lists<T> {
+    /// Where each list starts in `items`, then where the last one ends.
+    pub(crate) bounds: Vec<usize>,
+    pub(crate) items: Vec<T>,
+}
+
+impl<T> Default for Lists<T> {
+    fn default() -> Self {
+        Self { bounds: vec![0], items: Vec::new() }
+    }
+}
+
+impl<T> Lists<T> {
+    /// No lists yet, but room for so many, with so many items in all.
+    pub fn with_capacity(lists: usize, items: usize) -> Self {
+        let mut bounds = huge_pages::with_capacity(lists + 1);
+        bounds.push(0);
+        Self { bounds, items: huge_pages::with_capacity(items) }
+    }
+
+    /// The number of lists.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.bounds.len() - 1
+    }
+
+    /// Whether there are no lists.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The number of items in all lists.
+    #[inline]
+    pub fn total_len(&self) -> usize {
+        self.items.len()
+    }
+
+    /// Where a list lies among all the items.
+    #[inline]
+    pub fn range(&self, list: usize) -> Range<usize> {
+        self.bounds[list]..self.bounds[list + 1]
+    }
+
+    /// The items of a list.
+    #[inline]
+    pub fn get(&self, list: usize) -> &[T] {
+        &self.items[self.range(list)]
+    }
+
+    /// The items of a list, to change.
+    #[inline]
+    pub fn get_mut(&mut self, list: usize) -> &mut [T] {
+        let range = self.range(list);
+        &mut self.items[range]
+    }
+
+    /// Adds a list at the end.
+    #[inline]
+    pub fn push(&mut self, items: impl IntoIterator<Item = T>) {
+        self.items.extend(items);
+        self.bounds.push(self.items.len());
+    }
+}
+
+impl<T: Copy + Default> Lists<T> {
+    /// Sorts items into `len` lists by their keys, keeping their order within each.
+    pub fn grouped(len: usize, keyed: impl Iterator<Item = (u32, T)> + Clone) -> Self {
+        let (mut bounds, total) = cursors(len, keyed.clone().map(|(key, _)| key));
+        let mut items = huge_pages::filled(T::default(), total);
+        keyed.for_each(|(key, item)| {
+            let next = &mut bounds[key as usize + 1];
+            items[*next] = item;
+            *next += 1;
+        });
+        Self { bounds, items }
+    }
+}
+
+/// A 0 and then the start of each list, given its items' keys; and the number of items. Moving
+/// each start on past its list's items turns these into bounds.
+pub(crate) fn cursors(len: usize, keys: impl Iterator<Item = u32>) -> (Vec<usize>, usize) {
+    let mut bounds = huge_pages::filled(0, len + 1);
+    keys.for_each(|key| bounds[key as usize + 1] += 1);
+    let total = bounds.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+    (bounds, total)
+}
