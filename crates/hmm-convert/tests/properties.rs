@@ -128,6 +128,39 @@ fn a_witness_is_as_short_as_any() {
     }
 }
 
+/// Ten to forty states, with anything from one arc for each symbol to all arcs.
+fn wide_model(seed: u64) -> Model {
+    let (mut rng, mut arcs) = (generator(seed), Vec::new());
+    let (states, density) = (rng.random_range(10..40), [0.0, 0.03, 0.3, 1.0][seed as usize % 4]);
+    for code in 0..states * 2 {
+        let (from, symbol, sure) =
+            (StateId(code / 2), SymbolId(code % 2), rng.random_range(0..states));
+        for to in (0..states).map(StateId) {
+            if to.0 == sure || rng.random_bool(density) {
+                arcs.push(Arc { from, symbol, to, prob: rng.random_range(0.1..1.0) });
+            }
+        }
+    }
+    let names = (0..states).map(|state| state.to_string()).collect();
+    let (symbols, start) = (Symbols::from_iter(["a", "b"]), vec![(StateId(0), 1.0)]);
+    Nondeterministic::new(names, symbols, start, arcs, Normalization::Weights).unwrap().into()
+}
+
+#[test]
+fn models_with_many_states_are_compared_as_by_trying_every_string() {
+    let mut differing = 0;
+    for seed in 0..24 {
+        let (a, form) = (wide_model(seed), Form::ALL[seed as usize % 3]);
+        assert_eq!(witness(&a, &convert(&a, form)), None, "{seed}");
+        let b = convert(&rerouted(&a), form);
+        let shortest = strings(&a, 7).find(|string| !agree(&a, &b, string));
+        let found = witness(&a, &b).map(|witness| witness.symbols.len());
+        assert_eq!(found.filter(|&length| length <= 7), shortest.as_ref().map(Vec::len), "{seed}");
+        differing += usize::from(shortest.is_some());
+    }
+    assert!(differing > 12);
+}
+
 /// A corridor of `depth` states, at whose end `a` has probability `last`, beside a fair coin that
 /// most strings are better explained by.
 fn corridor(depth: usize, onward: f64, last: f64) -> Model {

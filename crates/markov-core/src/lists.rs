@@ -69,6 +69,12 @@ impl<T> Lists<T> {
         self.items.extend(items);
         self.bounds.push(self.items.len());
     }
+
+    /// Removes all lists, and keeps their room.
+    pub fn clear(&mut self) {
+        self.bounds.truncate(1);
+        self.items.clear();
+    }
 }
 
 impl<T: Copy + Default> Lists<T> {

@@ -3,96 +3,147 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use fearless_simd::prelude::*;
+use markov_core::huge_pages;
 use markov_core::lists::Lists;
 
-use super::pair::Vector;
+use super::blocks::{Block, LANES, Line, Sums, Vector, lanes};
 
 /// What is left of an entry counts as 0 below this share of the terms that cancelled in it. Judging
 /// each entry by its own terms keeps a state whose share is tiny.
 const CANCELLED: f64 = 1e-12;
 
-#[derive(Clone, Copy, Default)]
-struct Cell {
-    value: f64,
-    /// The largest term that went into the value; 0 for a cell that is not in use.
-    scale: f64,
-}
+const NO_ROW: u32 = u32::MAX;
 
 pub(super) struct Basis {
-    /// Each row's pivot, where it is 1. It is 0 at the pivots of earlier rows.
+    /// Each row's pivot, where it is 1. It is 0 at the pivots of earlier rows, and nowhere larger.
     pivots: Vec<u32>,
-    /// Each row's other entries, which are no larger.
-    rows: Lists<(u32, f64)>,
+    rows: Lists<Block>,
+    /// The entries of all rows beside their pivots.
+    pub(super) entries: usize,
     remainder: Remainder,
     rest: Vector,
 }
 
 /// The vector being reduced.
 struct Remainder {
-    cells: Vec<Cell>,
-    used: Vec<u32>,
+    sums: Sums,
+    /// The largest term that went into each entry.
+    scales: Vec<Line>,
     /// For each state, the row that has its pivot there.
-    row_at: Vec<Option<u32>>,
+    row_at: Vec<u32>,
     /// The rows still to be taken off.
-    pending: BinaryHeap<Reverse<u32>>,
+    pending: Pending,
 }
 
 impl Basis {
-    pub(super) fn new(states: usize) -> Self {
-        let (pivots, rows, rest, used, pending) = Default::default();
-        let (row_at, cells) = (vec![None; states], vec![Cell::default(); states]);
-        Self { pivots, rows, remainder: Remainder { cells, used, row_at, pending }, rest }
+    pub(super) fn new(blocks: usize) -> Self {
+        let remainder = Remainder {
+            sums: Sums::new(blocks),
+            scales: huge_pages::filled(Line::default(), blocks),
+            row_at: vec![NO_ROW; blocks * LANES],
+            pending: Pending { bits: vec![0; blocks.div_ceil(LANES)], words: BinaryHeap::new() },
+        };
+        let rows = Lists::with_capacity(blocks * LANES, blocks * LANES);
+        Self { pivots: Vec::new(), rows, entries: 0, remainder, rest: Vec::new() }
     }
 
-    pub(super) fn entries(&self) -> usize {
-        self.rows.total_len()
-    }
-
-    /// Adds a row if `vector` is outside the span, and says so. Finds the size of its `coordinates`
-    /// along the rows, which are numbered by their pivots.
-    pub(super) fn absorb(&mut self, vector: &Vector, coordinates: &mut Vector) -> bool {
-        let Self { pivots, rows, remainder, rest } = self;
-        coordinates.clear();
-        remainder.add(1.0, vector);
-        while let Some(Reverse(row)) = remainder.pending.pop() {
-            if let Some(value) = remainder.take(pivots[row as usize]) {
-                coordinates.push((pivots[row as usize], value.abs()));
-                remainder.add(-value, rows.get(row as usize));
+    /// Adds a row if `vector` is outside the span, and says so. Tells `along` the size of its
+    /// coordinate along each row, which it names by its pivot.
+    #[inline(always)]
+    pub(super) fn absorb(
+        &mut self,
+        simd: impl Simd,
+        vector: &[Block],
+        mut along: impl FnMut(usize, f64),
+    ) -> bool {
+        let Self { pivots, rows, remainder, rest, .. } = self;
+        let mut mark = 0;
+        remainder.add(simd, 1.0, vector, &mut mark);
+        while let Some(row) = remainder.pending.pop() {
+            let pivot = pivots[row] as usize;
+            let value = remainder.sums.entries()(pivot).unwrap_or(0.0);
+            if value.abs() > CANCELLED * remainder.scales[pivot / LANES].0[pivot % LANES] {
+                along(pivot, value.abs());
+                remainder.add(simd, -value, rows.get(row), &mut mark);
             }
         }
-        while let Some(state) = remainder.used.pop() {
-            rest.extend(remainder.take(state).map(|value| (state, value)));
+        remainder.sums.drain(
+            #[inline(always)]
+            |block| {
+                let scales = std::mem::take(&mut remainder.scales[block.index as usize]);
+                let values = block.load(simd);
+                let stays = values.abs().simd_gt(scales.load(simd) * CANCELLED);
+                if stays.any_true() {
+                    let values = stays.select(values, 0.0.simd_into(simd)).into();
+                    rest.push(Block { present: stays.to_bitmask() as u8, values, ..block });
+                }
+            },
+        );
+        let Some((pivot, value)) = largest(rest) else { return false };
+        along(pivot, value.abs());
+        remainder.row_at[pivot] = pivots.len() as u32;
+        pivots.push(pivot as u32);
+        for block in rest.iter_mut() {
+            block.values = (block.load(simd) / value).into();
+            self.entries += block.present.count_ones() as usize;
         }
-        let largest = (0..rest.len()).max_by(|&a, &b| rest[a].1.abs().total_cmp(&rest[b].1.abs()));
-        let Some((pivot, value)) = largest.map(|at| rest.swap_remove(at)) else { return false };
-        coordinates.push((pivot, value.abs()));
-        remainder.row_at[pivot as usize] = Some(pivots.len() as u32);
-        pivots.push(pivot);
-        rows.push(rest.drain(..).map(|(state, entry)| (state, entry / value)));
+        self.entries -= 1;
+        rows.push(rest.drain(..));
         true
     }
 }
 
+/// The entry that is furthest from 0, and its state.
+#[inline(always)]
+fn largest(vector: &[Block]) -> Option<(usize, f64)> {
+    let entries = vector.iter().flat_map(|block| {
+        lanes(block.present).map(move |lane| (block.state(lane), block.values[lane]))
+    });
+    entries.max_by(|a, b| a.1.abs().total_cmp(&b.1.abs()))
+}
+
 impl Remainder {
-    fn add(&mut self, factor: f64, vector: &[(u32, f64)]) {
-        let cells = self.cells.as_mut_slice();
-        for &(state, value) in vector {
-            let (cell, term) = (&mut cells[state as usize], factor * value);
-            if cell.scale == 0.0 {
-                cell.scale = f64::MIN_POSITIVE;
-                self.used.push(state);
-                if let Some(row) = self.row_at[state as usize] {
-                    self.pending.push(Reverse(row));
-                }
-            }
-            cell.value += term;
-            cell.scale = if term.abs() > cell.scale { term.abs() } else { cell.scale };
+    #[inline(always)]
+    fn add(&mut self, simd: impl Simd, factor: f64, vector: &[Block], mark: &mut usize) {
+        let scales = self.scales.as_mut_slice();
+        self.sums.add(
+            simd,
+            vector.iter().map(|block| (factor, block)),
+            #[inline(always)]
+            |index, terms| scales[index].0 = scales[index].load(simd).max(terms.abs()).into(),
+        );
+        let rows = self.sums.states_since(mark).map(|state| self.row_at[state]);
+        rows.filter(|&row| row != NO_ROW).for_each(|row| self.pending.insert(row as usize));
+    }
+}
+
+/// A set of rows that gives them up in order. Rows that are near share a word, and so one turn
+/// in the heap.
+struct Pending {
+    bits: Vec<u64>,
+    /// The words that have a bit set.
+    words: BinaryHeap<Reverse<usize>>,
+}
+
+impl Pending {
+    #[inline(always)]
+    fn insert(&mut self, row: usize) {
+        if self.bits[row / 64] == 0 {
+            self.words.push(Reverse(row / 64));
         }
+        self.bits[row / 64] |= 1 << (row % 64);
     }
 
-    /// Empties a cell, and gives its value unless that is only rounding.
-    fn take(&mut self, state: u32) -> Option<f64> {
-        let Cell { value, scale } = std::mem::take(&mut self.cells[state as usize]);
-        (value.abs() > CANCELLED * scale).then_some(value)
+    #[inline(always)]
+    fn pop(&mut self) -> Option<usize> {
+        let Reverse(word) = *self.words.peek()?;
+        let bits = &mut self.bits[word];
+        let row = word * 64 + bits.trailing_zeros() as usize;
+        *bits &= *bits - 1;
+        if *bits == 0 {
+            self.words.pop();
+        }
+        Some(row)
     }
 }

@@ -4,16 +4,23 @@
 //! the earlier ones span. Vectors are normalised and all tolerances relative, so depth hides nothing.
 
 mod basis;
+mod blocks;
 mod leaders;
 mod pair;
 mod stepper;
 
+use std::ops::Range;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
 use markov_core::hmm::{Discrete, Hmm};
+use markov_core::lists::Lists;
 use markov_core::{LogProb, SymbolId};
 
 use self::basis::Basis;
+use self::blocks::{Block, LANES, lanes};
 use self::leaders::Leaders;
-use self::pair::{Pair, Vector};
+use self::pair::Pair;
 use self::stepper::Stepper;
 use crate::{ConvertError, Model};
 
@@ -62,81 +69,103 @@ pub struct Witness {
 /// The models are too large and dense to compare.
 pub fn difference(a: &Model, b: &Model, tolerance: f64) -> Result<Option<Witness>, ConvertError> {
     let pair = Pair::new(a, b);
-    let (mut stepper, mut basis) = (Stepper::new(&pair), Basis::new(pair.states()));
-    let mut leaders = Leaders::new(2 * pair.states());
+    dispatch!(Level::new(), simd => search(simd, &pair, [a, b], tolerance))
+}
+
+#[inline(always)]
+fn search(
+    simd: impl Simd,
+    pair: &Pair,
+    models: [&Model; 2],
+    tolerance: f64,
+) -> Result<Option<Witness>, ConvertError> {
+    let (mut stepper, mut basis) = (Stepper::new(pair), Basis::new(pair.blocks()));
+    // A string can lead by its share of a state, or by its length along a basis vector.
+    let first_row = pair.blocks() * LANES;
+    let mut leaders = Leaders::new(2 * first_row);
     // For each string that is kept, the one that it extends and by which symbol.
     let mut lineage = vec![(0, SymbolId(0))];
-    let mut level =
-        vec![Word { id: 0, vector: pair.start.clone(), log_ratio: 0.0, is_faint: false }];
+    // The strings of a length, and those of the next with what may earn them a turn.
+    let (mut level, mut next) = (vec![Word::default()], Vec::<(Word, Range<usize>, bool)>::new());
+    let (mut vectors, mut next_vectors) = (Lists::default(), Lists::default());
+    vectors.push(pair.start.iter().copied());
     let (mut length, mut extended, mut tries_all) = (0, 0, true);
-    let (mut next, mut symbols, mut leads, mut along) = (vec![], vec![], vec![], vec![]);
-    let mut longer = level[0].clone();
+    let (mut symbols, mut vector) = (Vec::new(), Vec::new());
     while !level.is_empty() {
         (length, extended) = (length + 1, extended + level.len());
         // Models that differ do so on a string no longer than they have states.
         let strings = level.len().saturating_mul(pair.symbols.len().saturating_pow(2));
-        tries_all &= length < pair.states() && strings <= EXHAUSTIVE / pair.states();
+        tries_all &= length < pair.states && strings <= EXHAUSTIVE / pair.states;
         for word in level.drain(..) {
-            stepper.next_symbols(&word.vector, &mut symbols);
+            stepper.next_symbols(simd, vectors.get(word.vector), &mut symbols);
             for &symbol in &symbols {
-                stepper.after(symbol, &mut longer.vector);
-                longer.follow(&word, lineage.len(), pair.second);
+                stepper.after(simd, symbol, &mut vector);
+                if vector.is_empty() {
+                    continue;
+                }
+                let (id, (ratio, is_faint)) = (lineage.len(), normalize(simd, pair, &mut vector));
+                let (mut log_ratio, is_faint) =
+                    (word.log_ratio + ratio.ln(), word.is_faint || is_faint);
                 lineage.push((word.id, symbol));
-                if longer.is_faint || longer.log_ratio.abs() > tolerance {
-                    let witness = score(spell(&lineage, &pair), [a, b]);
-                    longer.log_ratio = witness.log_probs[0].ln() - witness.log_probs[1].ln();
-                    if longer.log_ratio.abs() > tolerance {
+                if is_faint || log_ratio.abs() > tolerance {
+                    let witness = score(spell(&lineage, pair), models);
+                    log_ratio = witness.log_probs[0].ln() - witness.log_probs[1].ln();
+                    if log_ratio.abs() > tolerance {
                         return Ok(Some(witness));
                     }
                 }
-                // A string can lead by its share of a state, or by its length along a basis vector.
-                let is_new = basis.absorb(&longer.vector, &mut along);
-                leads.clear();
-                leads.extend(leaders.challenge(longer.id, &longer.vector, 0));
-                leads.extend(leaders.challenge(longer.id, &along, pair.states()));
+                let before = leaders.taken.len();
+                leaders.challenge_states(simd, id, &vector);
+                let along = |pivot, size| leaders.challenge(id, first_row + pivot, size);
+                let is_new = basis.absorb(simd, &vector, along);
+                let leads = before..leaders.taken.len();
                 if tries_all || !leads.is_empty() {
-                    next.push((longer.clone(), leads.clone(), is_new));
+                    let longer = Word { id, vector: next_vectors.len(), log_ratio, is_faint };
+                    next.push((longer, leads, is_new));
+                    next_vectors.push(vector.iter().copied());
                 } else {
                     lineage.pop();
                 }
-                ConvertError::limit("the basis of the comparison", basis.entries(), MAX_BASIS)?;
+                ConvertError::limit("the basis of the comparison", basis.entries, MAX_BASIS)?;
             }
         }
-        next.retain(|(word, leads, is_new)| {
-            leaders.confirm(word.id, leads) || *is_new || tries_all
-        });
-        level.extend(next.drain(..).map(|(word, ..)| word));
+        level.extend(next.drain(..).filter_map(|(word, leads, is_new)| {
+            (leaders.confirm(word.id, leads) || is_new || tries_all).then_some(word)
+        }));
+        leaders.taken.clear();
+        std::mem::swap(&mut vectors, &mut next_vectors);
+        next_vectors.clear();
     }
     tracing::debug!(extended, length, "no string tells the models apart");
     Ok(None)
 }
 
 /// A string, by what it leaves behind in both models.
-#[derive(Clone)]
+#[derive(Default)]
 struct Word {
     id: usize,
-    /// It sums to 1 within each model.
-    vector: Vector,
+    /// Its place among the forward vectors of its length.
+    vector: usize,
     /// The logarithm of its probability under the first model over that under the second.
     log_ratio: f64,
     is_faint: bool,
 }
 
-impl Word {
-    /// Completes a word whose vector has just been stepped to from that of `shorter`.
-    fn follow(&mut self, shorter: &Self, id: usize, second: u32) {
-        let (mut sums, mut is_faint) = ([0.0; 2], shorter.is_faint);
-        for (state, weight) in &mut self.vector {
-            is_faint |= *weight < FAINT;
-            *weight = weight.max(FAINT);
-            sums[usize::from(*state >= second)] += *weight;
+/// Makes a vector sum to 1 within each model. Gives the first sum over the second, and whether a
+/// weight was faint.
+#[inline(always)]
+fn normalize(simd: impl Simd, pair: &Pair, vector: &mut [Block]) -> (f64, bool) {
+    let (mut sums, mut is_faint) = ([0.0; 2], false);
+    for block in vector.iter_mut() {
+        for lane in lanes(block.load(simd).simd_lt(FAINT).to_bitmask() as u8 & block.present) {
+            (block.values[lane], is_faint) = (FAINT, true);
         }
-        for (state, weight) in &mut self.vector {
-            *weight /= sums[usize::from(*state >= second)];
-        }
-        (self.id, self.is_faint) = (id, is_faint);
-        self.log_ratio = shorter.log_ratio + (sums[0] / sums[1]).ln();
+        sums[pair.side(block)] += block.load(simd).reduce_sum();
     }
+    for block in vector {
+        block.values = (block.load(simd) / sums[pair.side(block)]).into();
+    }
+    (sums[0] / sums[1], is_faint)
 }
 
 /// The last string of the lineage.

@@ -1,96 +1,94 @@
 //! The forward step of a pair of models, for all symbols at once.
 
-use markov_core::SymbolId;
-use markov_core::trellis::zip_lanes;
+use std::ops::Range;
 
-use super::pair::{Pair, Run, Vector};
+use fearless_simd::Simd;
+use markov_core::SymbolId;
+use prefetch_index::prefetch_index;
+
+use super::blocks::{Block, Sums, Vector, lanes};
+use super::pair::Pair;
+
+/// How many blocks ahead the arcs are asked for.
+const AHEAD: usize = 64;
 
 /// Storage for stepping a [`Pair`].
 pub(super) struct Stepper<'a> {
     pair: &'a Pair,
-    /// For each label, the runs of arcs that can emit it next, with their sources' weights.
-    terms: Vec<Vec<(Run, f64)>>,
-    /// The labels that have terms.
+    /// The weights after the silent move.
+    sources: Sums,
+    /// Whether most arcs leave the sources, so that it does not pay to list those that do.
+    is_broad: bool,
+    /// Else, for each label, the runs of arcs that can emit it next.
+    runs: Vec<Vec<Range<u32>>>,
+    /// The labels that have runs.
     used: Vec<u32>,
-    sums: Sums,
+    targets: Sums,
 }
 
 impl<'a> Stepper<'a> {
     pub(super) fn new(pair: &'a Pair) -> Self {
-        let sums = Sums { weights: vec![UNREACHED; pair.states()], reached: Vec::new() };
-        Self { pair, terms: vec![Vec::new(); pair.names.len()], used: Vec::new(), sums }
+        let [sources, targets] = [pair.blocks(); 2].map(Sums::new);
+        let runs = vec![Vec::new(); pair.names.len()];
+        Self { pair, sources, is_broad: false, runs, used: Vec::new(), targets }
     }
 
-    /// Finds the `symbols` that can follow `vector`, in order, for [`Self::after`].
-    pub(super) fn next_symbols(&mut self, vector: &Vector, symbols: &mut Vec<SymbolId>) {
-        for &(from, weight) in vector {
-            self.sums.add(weight, self.pair.moves.get(from as usize).iter().copied());
-        }
-        self.used.drain(..).for_each(|label| self.terms[label as usize].clear());
-        for (from, weight) in self.sums.drain() {
-            for run in self.pair.runs.get(from as usize) {
-                let terms = &mut self.terms[run.label as usize];
-                self.used.extend(terms.is_empty().then_some(run.label));
-                terms.push((run.clone(), weight));
+    /// Finds, in order, `symbols` among which are all that can follow `vector`, for [`Self::after`].
+    #[inline(always)]
+    pub(super) fn next_symbols(
+        &mut self,
+        simd: impl Simd,
+        vector: &[Block],
+        symbols: &mut Vec<SymbolId>,
+    ) {
+        let pair = self.pair;
+        self.sources.drain(|_| {});
+        for block in vector {
+            match pair.moves(block) {
+                None => self.sources.add(simd, [(1.0, block)].into_iter(), |_, _| {}),
+                Some(moves) => {
+                    for lane in lanes(block.present) {
+                        let multiples = moves(lane).iter().map(|to| (block.values[lane], to));
+                        self.sources.add(simd, multiples, |_, _| {});
+                    }
+                }
             }
         }
         symbols.clear();
-        symbols.extend(self.used.iter().flat_map(|&label| &self.pair.names[label as usize]));
+        let leaving: usize =
+            self.sources.states_since(&mut 0).map(|from| pair.runs.range(from).len()).sum();
+        self.is_broad = leaving > pair.runs.total_len().max(pair.symbols.len()) / 2;
+        if self.is_broad {
+            return symbols.extend(pair.symbols.ids());
+        }
+        self.used.drain(..).for_each(|label| self.runs[label as usize].clear());
+        self.sources.states_since(&mut 0).flat_map(|from| pair.runs.get(from)).for_each(|run| {
+            let runs = &mut self.runs[run.label as usize];
+            self.used.extend(runs.is_empty().then_some(run.label));
+            runs.push(run.blocks.clone());
+        });
+        symbols.extend(self.used.iter().flat_map(|&label| &pair.names[label as usize]));
         symbols.sort_unstable();
         symbols.dedup();
     }
 
     /// Finds the `vector` that follows on one of those symbols.
-    pub(super) fn after(&mut self, symbol: SymbolId, vector: &mut Vector) {
-        let Pair { labels, targets, probs, .. } = self.pair;
-        for label in labels[symbol.index()].into_iter().flatten() {
-            let mut reached = None;
-            for &(Run { ref arcs, first, .. }, weight) in &self.terms[label as usize] {
-                let probs = &probs[arcs.clone()];
-                match first.map(|first| (first as usize, probs.len())) {
-                    // The same targets again need no bookkeeping, and are added as a vector.
-                    row @ Some((first, len)) if row == reached => {
-                        let sums = &mut self.sums.weights[first..first + len];
-                        zip_lanes(sums, probs, |sum, prob| sum + weight * prob);
-                    }
-                    row => {
-                        let targets = targets[arcs.clone()].iter().copied();
-                        self.sums.add(weight, targets.zip(probs.iter().copied()));
-                        reached = row;
-                    }
-                }
+    #[inline(always)]
+    pub(super) fn after(&mut self, simd: impl Simd, symbol: SymbolId, vector: &mut Vector) {
+        let Pair { labels, arcs, sources, stretches, .. } = self.pair;
+        let weight = self.sources.entries();
+        for label in labels[symbol.index()].into_iter().flatten().map(|label| label as usize) {
+            let runs = if self.is_broad { &stretches[label..=label] } else { &self.runs[label] };
+            for run in runs.iter().map(|run| run.start as usize..run.end as usize) {
+                let blocks = sources[run.clone()].iter().zip(&arcs[run]);
+                let multiples = blocks.filter_map(|(&from, block)| {
+                    prefetch_index(std::slice::from_ref(block), AHEAD);
+                    Some((weight(from as usize)?, block))
+                });
+                self.targets.add(simd, multiples, |_, _| {});
             }
         }
         vector.clear();
-        vector.extend(self.sums.drain());
-    }
-}
-
-/// Not 0, since a state may be reached with a weight that has underflowed.
-const UNREACHED: f64 = -1.0;
-
-/// A sparse vector that is being summed.
-struct Sums {
-    weights: Vec<f64>,
-    reached: Vec<u32>,
-}
-
-impl Sums {
-    #[inline]
-    fn add(&mut self, factor: f64, terms: impl Iterator<Item = (u32, f64)>) {
-        let weights = self.weights.as_mut_slice();
-        for (state, term) in terms {
-            let weight = &mut weights[state as usize];
-            if *weight < 0.0 {
-                *weight = 0.0;
-                self.reached.push(state);
-            }
-            *weight += factor * term;
-        }
-    }
-
-    fn drain(&mut self) -> impl Iterator<Item = (u32, f64)> {
-        let take = |state| (state, std::mem::replace(&mut self.weights[state as usize], UNREACHED));
-        self.reached.drain(..).map(take)
+        self.targets.drain(|block| vector.push(block));
     }
 }
