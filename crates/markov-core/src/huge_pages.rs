@@ -4,6 +4,11 @@
 //! misses the address cache. These are ordinary vectors, and small ones cost nothing extra. The
 //! module serves the crates of this workspace, and is no part of the stable interface.
 
+use std::alloc::Layout;
+use std::ptr::NonNull;
+
+use allocator_api2::alloc::{AllocError, Allocator, Global};
+
 /// The size of a huge page on x86-64 and on most ARM systems.
 pub(crate) const HUGE_BYTES: usize = 2 << 20;
 
@@ -51,6 +56,27 @@ pub fn collect<T>(source: impl IntoIterator<Item = T>) -> Vec<T> {
     let mut items = with_capacity(source.size_hint().0);
     items.extend(source);
     items
+}
+
+/// The usual allocator with the same advice, for tables that fill their storage as they get it.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct HugePages;
+
+#[expect(unsafe_code, reason = "a large hash table spends its time missing the address cache")]
+// SAFETY: each call goes to `Global` with its arguments unchanged.
+unsafe impl Allocator for HugePages {
+    fn allocate(&self, layout: Layout) -> Result<NonNull<[u8]>, AllocError> {
+        let block = Global.allocate(layout)?;
+        if layout.size() >= HUGE_BYTES {
+            advise(block.addr().get(), layout.size());
+        }
+        Ok(block)
+    }
+
+    unsafe fn deallocate(&self, block: NonNull<u8>, layout: Layout) {
+        // SAFETY: the caller had it from `allocate`.
+        unsafe { Global.deallocate(block, layout) }
+    }
 }
 
 /// Covers every small page that the range touches. Advice on less would split the allocator's

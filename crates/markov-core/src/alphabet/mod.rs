@@ -11,7 +11,7 @@ use foldhash::fast::FoldHasher;
 use hashbrown::hash_table::{Entry, HashTable};
 use prefetch_index::prefetch_index;
 
-use crate::huge_pages;
+use crate::huge_pages::{self, HugePages};
 
 /// A name stands twice in a list that must give each its own number.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -36,7 +36,7 @@ pub struct Alphabet<Id = u32> {
     text: String,
     /// Where each name starts in `text`, then where the last one ends.
     bounds: Vec<usize>,
-    table: HashTable<u32>,
+    table: HashTable<u32, HugePages>,
     id: PhantomData<Id>,
 }
 
@@ -72,7 +72,7 @@ fn same(a: &[u8], b: &[u8]) -> bool {
 impl<Id> Alphabet<Id> {
     /// An alphabet with no names.
     pub fn new() -> Self {
-        Self { text: String::new(), bounds: vec![0], table: HashTable::new(), id: PhantomData }
+        Self { text: String::new(), bounds: vec![0], table: HashTable::default(), id: PhantomData }
     }
 
     /// The number of names.
@@ -113,12 +113,20 @@ impl<Id> Alphabet<Id> {
         self.text = String::from_utf8(room).unwrap_or_default() + &self.text;
     }
 
-    /// Makes a new table with room for `capacity` names. The table's own growth would read the
-    /// names in no order, and so wait for memory at each.
+    /// The table's own growth would read the names in no order, and so wait for memory at each.
     #[cold]
-    fn index(&mut self, capacity: usize) -> Result<(), AlphabetError> {
-        self.table = HashTable::new();
-        let mut table = HashTable::with_capacity(capacity);
+    fn grow_table(&mut self) {
+        self.table = HashTable::default();
+        self.table = HashTable::with_capacity_in(2 * self.len(), HugePages);
+        let rehash = |&number: &u32| hash(bytes_of(&self.text, &self.bounds, number));
+        for number in 0..self.bounds.len() as u32 - 1 {
+            self.table.insert_unique(rehash(&number), number, rehash);
+        }
+    }
+
+    /// Makes the table for names that were only appended.
+    fn index(&mut self) -> Result<(), AlphabetError> {
+        let mut table = HashTable::with_capacity_in(self.len(), HugePages);
         let bytes = |&number: &u32| bytes_of(&self.text, &self.bounds, number);
         for (name, number) in self.names().zip(0..) {
             let same = |&other: &u32| self.is_named(other, name);
@@ -239,8 +247,7 @@ impl<Id: From<u32> + Into<u32>> Alphabet<Id> {
     fn push(&mut self, name_hash: u64, name: &str) -> u32 {
         let number = self.len() as u32;
         if self.len() == self.table.capacity() {
-            // The names are distinct already.
-            let _ = self.index(2 * self.len());
+            self.grow_table();
         }
         self.append(name);
         let rehash = |&number: &u32| hash(bytes_of(&self.text, &self.bounds, number));

@@ -18,7 +18,7 @@ impl<'de, Id: From<u32> + Into<u32>> Deserialize<'de> for Alphabet<Id> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let mut alphabet = Self::new();
         deserializer.deserialize_seq(Appender(&mut alphabet))?;
-        alphabet.index(alphabet.len()).map_err(D::Error::custom)?;
+        alphabet.index().map_err(D::Error::custom)?;
         Ok(alphabet)
     }
 }
