@@ -6,6 +6,7 @@ use super::ReadOptions;
 use super::dialect::{BLANKS, Dialect, Splitter, excerpt, is_hashtag};
 use super::edge_header::{self, Columns};
 use super::numbering::{Collector, Parsed};
+use super::plain_names::PlainName;
 use super::table::Table;
 use crate::chain::Links;
 use crate::io::{Block, FileError, map_in_order};
@@ -64,14 +65,11 @@ impl Parser {
     fn parse(&mut self, block: &Block, parsed: &mut Parsed) -> Result<(), FileError> {
         let is_plain = self.columns == Columns::plain(self.columns.weight.is_some());
         let (text, mut at) = (&*block.text, 0);
-        let separator = self.dialect.separator;
-        let (number, word) =
-            (|at| whole_number(text.as_bytes(), at), |at| plain_word(text, at, separator));
         while at < text.len() {
             if is_plain
                 && let Some(end) = self
-                    .quick_line(text, at, parsed, number, |_, number| number)
-                    .or_else(|| self.quick_line(text, at, parsed, word, Parsed::keep))
+                    .quick_line::<u32>(text, at, parsed)
+                    .or_else(|| self.quick_line::<&str>(text, at, parsed))
             {
                 at = end;
                 continue;
@@ -84,21 +82,18 @@ impl Parser {
     }
 
     /// Takes a line of two names that need no care and perhaps a weight, and gives its end.
-    /// `name_at` reads such a name, and `keep` turns it into an entry of `names`.
-    #[inline]
-    fn quick_line<Name>(
+    #[inline(always)]
+    fn quick_line<'a, Name: PlainName<'a>>(
         &self,
-        text: &str,
+        text: &'a str,
         at: usize,
         parsed: &mut Parsed,
-        name_at: impl Fn(usize) -> Option<(Name, usize)>,
-        keep: impl Fn(&mut Parsed, Name) -> u32,
     ) -> Option<usize> {
         let bytes = text.as_bytes();
         let past_separator =
             |at: usize| (*bytes.get(at)? == self.dialect.separator).then_some(at + 1);
-        let (source, at) = name_at(at)?;
-        let (target, mut at) = name_at(past_separator(at)?)?;
+        let (source, at) = Name::read(text, at, self.dialect.separator)?;
+        let (target, mut at) = Name::read(text, past_separator(at)?, self.dialect.separator)?;
         let mut weight = None;
         if self.columns.weight.is_some() {
             let start = past_separator(at)?;
@@ -109,12 +104,15 @@ impl Parser {
             weight = Some(is_sound.then_some(number)?);
         }
         at += usize::from(*bytes.get(at)? == b'\r');
-        (*bytes.get(at)? == b'\n').then(|| {
-            let names = [keep(parsed, source), keep(parsed, target)];
-            parsed.names.extend(names);
-            parsed.weights.extend(weight);
-            at + 1
-        })
+        if *bytes.get(at)? != b'\n' {
+            return None;
+        }
+        let names = [source.keep(parsed), target.keep(parsed)];
+        parsed.names.extend_from_slice(&names);
+        if let Some(weight) = weight {
+            parsed.weights.push(weight);
+        }
+        Some(at + 1)
     }
 
     fn any_line(&mut self, line: &str, parsed: &mut Parsed) -> Result<(), String> {
@@ -148,30 +146,4 @@ impl Parser {
         }
         Ok(())
     }
-}
-
-/// The number of up to eight digits at `at`, unless it has a leading zero, and where it ends.
-/// All eight bytes are examined and converted at once.
-#[inline]
-fn whole_number(bytes: &[u8], at: usize) -> Option<(u32, usize)> {
-    const ONES: u64 = u64::MAX / 255;
-    let word = u64::from_le_bytes(*bytes.get(at..)?.first_chunk()?) ^ (ONES * u64::from(b'0'));
-    let not_digits = (word.wrapping_add(ONES * 0x76) | word) & (ONES * 0x80);
-    let length = not_digits.trailing_zeros() as usize / 8;
-    if length == 0 || (word as u8 == 0 && length > 1) {
-        return None;
-    }
-    let digits = word << (64 - 8 * length);
-    let pairs = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
-    let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
-    Some(((fours.wrapping_mul(10_000 << 32 | 1) >> 32) as u32, at + length))
-}
-
-/// The run of visible ASCII at `at`, unless it may be quoted or start a comment, and its end.
-#[inline]
-fn plain_word(text: &str, at: usize, separator: u8) -> Option<(&str, usize)> {
-    let rest = text.as_bytes().get(at..)?;
-    let is_plain = |byte: u8| (b'#'..b'{').contains(&byte) && byte != separator;
-    let end = at + rest.iter().position(|&byte| !is_plain(byte))?;
-    (end > at && !matches!(rest[0], b'#' | b'%')).then(|| (&text[at..end], end))
 }

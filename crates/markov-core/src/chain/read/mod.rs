@@ -6,6 +6,8 @@ mod edges;
 mod fasta;
 mod matrix;
 mod numbering;
+mod packed;
+mod plain_names;
 mod table;
 
 pub use fasta::{Fasta, Record};

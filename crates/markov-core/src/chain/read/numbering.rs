@@ -5,11 +5,13 @@ use std::fmt::Write;
 use csv::StringRecord;
 use prefetch_index::prefetch_index;
 
+use super::packed::{Nodes, Packed};
 use crate::chain::Links;
 use crate::chain::rows::AHEAD;
 use crate::huge_pages;
 
-/// Marks a name that is kept as text. Without it, a name is the number that it spells.
+/// From these on, a name is kept packed, or as text. Below them, it is the number that it spells.
+const PACKED: u32 = 1 << 30;
 const TEXT: u32 = 1 << 31;
 
 /// The table of numeric names may grow to this many entries for each node.
@@ -18,18 +20,27 @@ const TABLE_SPARSITY: usize = 32;
 /// The links of one block.
 #[derive(Default)]
 pub(super) struct Parsed {
-    /// The source and target of each link in turn: a number, or `TEXT` plus a place in `texts`.
+    /// The source and target of each link in turn: a number, `PACKED` plus a place in `packed`, or
+    /// `TEXT` plus one in `texts`.
     pub(super) names: Vec<u32>,
+    packed: Vec<Packed>,
     texts: StringRecord,
     pub(super) weights: Vec<f64>,
 }
 
 impl Parsed {
-    /// The entry of `names` for a name that is kept as text.
-    #[inline]
+    /// The entry of `names` for a name that is no plain number.
+    #[inline(always)]
     pub(super) fn keep(&mut self, name: &str) -> u32 {
         // Lists are often sorted by source, and then a source is looked up once.
         let last_source = self.names.len().checked_sub(2).map_or(0, |at| self.names[at]);
+        if let Some(name) = Packed::new(name) {
+            if self.packed.get(last_source.wrapping_sub(PACKED) as usize) == Some(&name) {
+                return last_source;
+            }
+            self.packed.push(name);
+            return PACKED | (self.packed.len() - 1) as u32;
+        }
         if last_source >= TEXT && &self.texts[(last_source - TEXT) as usize] == name {
             return last_source;
         }
@@ -43,23 +54,28 @@ pub(super) struct Collector {
     pub(super) links: Links,
     /// For each numeric name, its node plus one, or 0. It only spares a look-up by text.
     by_number: Vec<u32>,
+    /// The same for short names, and what it says of those in a block.
+    by_packed: Nodes,
+    packed_nodes: Vec<u32>,
     /// The names of a block that are to be looked up by text, and then their nodes.
     unknown: Vec<u32>,
     found: Vec<u32>,
     /// Each place in the block that waits for one of those, and for which.
     waiting: Vec<[u32; 2]>,
-    /// The numbers among the unknown names, as text.
+    /// The unknown names that were not kept as text.
     spelled: StringRecord,
 }
 
 impl Collector {
     pub(super) fn take(&mut self, parsed: &mut Parsed) {
+        self.packed_nodes.clear();
+        self.by_packed.find_all(&parsed.packed, &mut self.packed_nodes);
         self.replace_known(&mut parsed.names);
-        self.look_up(&parsed.texts);
+        self.look_up(parsed);
         for [at, place] in self.waiting.drain(..) {
             parsed.names[at as usize] = self.found[place as usize];
         }
-        self.remember_numbers();
+        self.remember(&parsed.packed);
         let (ends, _) = parsed.names.as_chunks();
         huge_pages::reserve(&mut self.links.ends, ends.len());
         if parsed.weights.is_empty() {
@@ -67,19 +83,24 @@ impl Collector {
         }
         ends.iter().zip(parsed.weights.drain(..)).for_each(|(&ends, x)| self.links.push(ends, x));
         parsed.names.clear();
+        parsed.packed.clear();
         parsed.texts.clear();
     }
 
-    /// Replaces the numbers that earlier blocks had by their nodes, and notes the other names.
+    /// Replaces the numbers and short names that earlier blocks had, and notes the other names.
     fn replace_known(&mut self, names: &mut [u32]) {
         // The last unknown source and target, each with its place in `unknown`.
         let mut last = [(u32::MAX, 0); 2];
         for at in 0..names.len() {
-            if let Some(&later @ ..TEXT) = names.get(at + AHEAD) {
+            if let Some(&later @ ..PACKED) = names.get(at + AHEAD) {
                 prefetch_index(&self.by_number, later as usize);
             }
             let name = names[at];
             if let Some(&known @ 1..) = self.by_number.get(name as usize) {
+                names[at] = known - 1;
+                continue;
+            }
+            if let Some(&known @ 1..) = self.packed_nodes.get(name.wrapping_sub(PACKED) as usize) {
                 names[at] = known - 1;
                 continue;
             }
@@ -91,13 +112,16 @@ impl Collector {
         }
     }
 
-    fn look_up(&mut self, texts: &StringRecord) {
-        let mut digits = String::new();
+    fn look_up(&mut self, Parsed { packed, texts, .. }: &Parsed) {
+        let mut letters = String::new();
         self.spelled.clear();
-        for number in self.unknown.iter().filter(|&&name| name < TEXT) {
-            digits.clear();
-            let _ = write!(digits, "{number}");
-            self.spelled.push_field(&digits);
+        for &name in self.unknown.iter().filter(|&&name| name < TEXT) {
+            letters.clear();
+            match name.checked_sub(PACKED) {
+                Some(place) => packed[place as usize].spell(&mut letters),
+                None => _ = write!(letters, "{name}"),
+            }
+            self.spelled.push_field(&letters);
         }
         let mut spelled = self.spelled.iter();
         let names = self.unknown.iter().map_while(|&name| match name.checked_sub(TEXT) {
@@ -107,10 +131,16 @@ impl Collector {
         self.links.nodes.intern_all(names, &mut self.found);
     }
 
-    fn remember_numbers(&mut self) {
-        let limit = (TABLE_SPARSITY * self.links.nodes.len()).min(TEXT as usize);
-        let pairs = self.unknown.drain(..).map(|name| name as usize).zip(self.found.drain(..));
-        for (number, node) in pairs.filter(|&(name, _)| name < limit) {
+    fn remember(&mut self, packed: &[Packed]) {
+        let limit = (TABLE_SPARSITY * self.links.nodes.len()).min(PACKED as usize);
+        for (name, node) in self.unknown.drain(..).zip(self.found.drain(..)) {
+            if let PACKED..TEXT = name {
+                self.by_packed.insert(packed[(name - PACKED) as usize], node);
+            }
+            let number = name as usize;
+            if number >= limit {
+                continue;
+            }
             if number >= self.by_number.len() {
                 let missing = number + 1 - self.by_number.len();
                 huge_pages::reserve(&mut self.by_number, missing);
