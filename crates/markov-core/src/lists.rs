@@ -80,7 +80,9 @@ impl<T> Lists<T> {
 impl<T: Copy + Default> Lists<T> {
     /// Sorts items into `len` lists by their keys, keeping their order within each.
     pub fn grouped(len: usize, keyed: impl Iterator<Item = (u32, T)> + Clone) -> Self {
-        let (mut bounds, total) = cursors(len, keyed.clone().map(|(key, _)| key));
+        let mut bounds = huge_pages::filled(0, len + 1);
+        keyed.clone().for_each(|(key, _)| bounds[key as usize + 1] += 1);
+        let total = counts_to_cursors(&mut bounds);
         let mut items = huge_pages::filled(T::default(), total);
         keyed.for_each(|(key, item)| {
             let next = &mut bounds[key as usize + 1];
@@ -91,11 +93,8 @@ impl<T: Copy + Default> Lists<T> {
     }
 }
 
-/// A 0 and then the start of each list, given its items' keys; and the number of items. Moving
-/// each start on past its list's items turns these into bounds.
-pub(crate) fn cursors(len: usize, keys: impl Iterator<Item = u32>) -> (Vec<usize>, usize) {
-    let mut bounds = huge_pages::filled(0, len + 1);
-    keys.for_each(|key| bounds[key as usize + 1] += 1);
-    let total = bounds.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
-    (bounds, total)
+/// Turns a 0 and each list's length into a 0 and each list's start, and gives the number of items.
+/// Moving each start on past its list's items turns these into bounds.
+pub(crate) fn counts_to_cursors(counts: &mut [usize]) -> usize {
+    counts.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start))
 }

@@ -11,8 +11,8 @@ use prefetch_index::prefetch_index;
 
 use super::rows::{Lists, foresee_stream, pairwise_sum};
 
-/// The most nodes in a band.
-const MAX_WIDTH: usize = 1 << 12;
+/// The most nodes in a band. Their sums share the first-level cache with what is fetched ahead.
+const MAX_WIDTH: usize = 1 << 10;
 
 /// A small graph is still cut into about this many bands.
 pub(super) const MIN_BANDS: usize = 32;
@@ -21,7 +21,7 @@ pub(super) const MIN_BANDS: usize = 32;
 const SLOT_LINKS: usize = 32;
 
 /// How many links ahead a source's value is asked for.
-const AHEAD: usize = 96;
+const AHEAD: usize = 64;
 
 /// The share of what its source sends that a link carries.
 pub(super) trait Weight: Copy + Default + Sync {

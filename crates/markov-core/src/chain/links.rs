@@ -1,7 +1,10 @@
 //! The links of a directed graph, as they are collected.
 
+use prefetch_index::prefetch_index;
+
 use super::ChainError;
-use crate::{Alphabet, StateId};
+use super::rows::{AHEAD, Lists, cursors, foresee_stream};
+use crate::{Alphabet, StateId, huge_pages};
 
 /// Named nodes and the links between them, from which to build a [`Chain`](super::Chain) or a
 /// [`Graph`](super::Graph). Links that repeat add up.
@@ -53,11 +56,30 @@ impl Links {
         self.ends.push(ends);
     }
 
-    fn weight(&self, link: usize) -> f64 {
+    pub(super) fn weight(&self, link: usize) -> f64 {
         self.weights.get(link).copied().unwrap_or(1.0)
     }
 
-    pub(super) fn weighted(&self) -> impl Iterator<Item = (u32, u32, f64)> + Clone {
-        self.ends.iter().enumerate().map(|(link, &[from, to])| (from, to, self.weight(link)))
+    /// Each node's targets, each with what `weight` makes of its link's number.
+    pub(super) fn by_source<W: Copy + Default>(
+        &self,
+        weight: impl Fn(usize) -> W,
+    ) -> Lists<(u32, W)> {
+        let ends = self.ends.as_slice();
+        let (mut bounds, total) = cursors(self.nodes.len(), ends, |&[from, _]| from);
+        let (mut items, cursors) =
+            (huge_pages::filled(Default::default(), total), &mut bounds[1..]);
+        for (link, &[from, to]) in ends.iter().enumerate() {
+            if let Some(&[[soon, _], .., [later, _]]) = ends.get(link + 2 * AHEAD..link + 4 * AHEAD)
+            {
+                foresee_stream(ends, link);
+                prefetch_index(&*cursors, later as usize);
+                prefetch_index(&items, cursors[soon as usize] + 4);
+            }
+            let next = &mut cursors[from as usize];
+            items[*next] = (to, weight(link));
+            *next += 1;
+        }
+        Lists { bounds, items }
     }
 }

@@ -60,7 +60,7 @@ impl Chain {
     ///
     /// As for [`from_transitions`](Self::from_transitions).
     pub fn from_links(links: Links, normalization: Normalization) -> Result<Self, ChainError> {
-        let rows = Rows::summed(links.nodes.len(), links.weighted());
+        let rows = Rows::of_lists(links.by_source(|link| links.weight(link)));
         Self::from_rows(links.nodes, rows, normalization)
     }
 

@@ -4,16 +4,31 @@ use prefetch_index::prefetch_index;
 
 use crate::huge_pages;
 pub(super) use crate::lists::Lists;
-use crate::lists::cursors;
+use crate::lists::counts_to_cursors;
 
 /// How many entries ahead a loop asks for what it will read at random.
-pub(super) const AHEAD: usize = 48;
+pub(super) const AHEAD: usize = 112;
 
 /// Asks for what lies well past `at` in a table that is read from front to back, since the
 /// processor lags in this.
 #[inline(always)]
 pub(super) fn foresee_stream<T>(table: &[T], at: usize) {
     prefetch_index(table, at + 4096 / size_of::<T>());
+}
+
+/// Counts items into `len` lists by keys that are all over the place; see [`counts_to_cursors`].
+pub(super) fn cursors<T>(len: usize, items: &[T], key: impl Fn(&T) -> u32) -> (Vec<usize>, usize) {
+    let mut bounds = huge_pages::filled(0, len + 1);
+    let counts = &mut bounds[1..];
+    for (at, item) in items.iter().enumerate() {
+        if let Some(later) = items.get(at + 4 * AHEAD) {
+            foresee_stream(items, at);
+            prefetch_index(&*counts, key(later) as usize);
+        }
+        counts[key(item) as usize] += 1;
+    }
+    let total = counts_to_cursors(&mut bounds);
+    (bounds, total)
 }
 
 impl Lists<u32> {
@@ -46,9 +61,13 @@ impl Rows {
         len: usize,
         entries: impl Iterator<Item = (u32, u32, f64)> + Clone,
     ) -> Self {
-        let mut lists = Lists::grouped(len, entries.map(|(row, column, x)| (row, (column, x))));
-        let mut rows = Self::with_capacity(len, lists.items.len());
-        (0..len).for_each(|row| rows.push_summed(lists.get_mut(row)));
+        Self::of_lists(Lists::grouped(len, entries.map(|(row, column, x)| (row, (column, x)))))
+    }
+
+    /// The same, of entries that are sorted into rows.
+    pub(super) fn of_lists(mut lists: Lists<(u32, f64)>) -> Self {
+        let mut rows = Self::with_capacity(lists.len(), lists.items.len());
+        (0..lists.len()).for_each(|row| rows.push_summed(lists.get_mut(row)));
         rows
     }
 
@@ -91,7 +110,7 @@ impl Rows {
 
     pub(super) fn transposed(&self) -> Self {
         let columns = &self.columns;
-        let (mut bounds, total) = cursors(self.len(), columns.items.iter().copied());
+        let (mut bounds, total) = cursors(self.len(), &columns.items, |&column| column);
         let (mut items, mut values) =
             (huge_pages::filled(0, total), huge_pages::filled(0.0, total));
         let cursors = &mut bounds[1..];

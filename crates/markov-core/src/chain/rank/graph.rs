@@ -1,6 +1,6 @@
 //! A graph laid out for sweeping.
 
-use crate::chain::bands::Bands;
+use crate::chain::bands::{Bands, Weight};
 use crate::chain::model::find_state;
 use crate::chain::rows::{Lists, pairwise_sum};
 use crate::chain::{ChainError, Links};
@@ -21,8 +21,10 @@ use crate::{Alphabet, DistributionError, StateId, huge_pages};
 pub struct Graph {
     nodes: Alphabet<StateId>,
     pub(super) incoming: Incoming,
-    /// For each node, what turns its rank into the rank that it sends; 0 if it has no links.
-    pub(super) scales: Vec<f64>,
+    /// For each node, its rank over what it sends: the number of its links if they are plain.
+    pub(super) divisors: Vec<u32>,
+    /// The nodes that have no links.
+    pub(super) dangling: Vec<u32>,
 }
 
 #[derive(Clone, Debug)]
@@ -39,37 +41,41 @@ impl Graph {
     ///
     /// There are no nodes, or one node's weights add up to infinity.
     pub fn new(links: Links) -> Result<Self, ChainError> {
-        let Links { nodes, ends, weights } = links;
-        let len = nodes.len();
+        let len = links.nodes.len();
         if len == 0 {
             return Err(ChainError::Empty);
         }
-        ChainError::check_size(ends.len(), u32::MAX as usize, "links")?;
-        tracing::debug!("laying out {len} nodes and {} links", ends.len());
-        let mut scales = huge_pages::with_capacity(len);
-        let incoming = if weights.is_empty() {
-            let outgoing = Lists::grouped(len, ends.iter().map(|&[from, to]| (from, (to, ()))));
-            drop(ends);
-            let degrees = (0..len).map(|node| outgoing.range(node).len() as f64);
-            scales.extend(degrees.map(|degree| if degree > 0.0 { degree.recip() } else { 0.0 }));
-            Incoming::Plain(Bands::new(len, |node| outgoing.get(node).iter().copied()))
-        } else {
-            let keyed = ends.iter().zip(&weights).map(|(&[from, to], &x)| (from, (to, x)));
-            let mut outgoing = Lists::grouped(len, keyed);
-            drop((ends, weights));
-            for (node, name) in nodes.names().enumerate() {
-                let links = outgoing.get_mut(node);
-                let sum = pairwise_sum(links, |link| link.1);
-                if sum.is_infinite() {
-                    let cause = DistributionError::Sum(sum);
-                    return Err(ChainError::Row { state: name.into(), cause });
-                }
-                links.iter_mut().for_each(|link| link.1 /= sum);
-                scales.push(f64::from(sum > 0.0));
+        ChainError::check_size(links.ends.len(), u32::MAX as usize, "links")?;
+        tracing::debug!("laying out {len} nodes and {} links", links.ends.len());
+        if links.weights.is_empty() {
+            let outgoing = links.by_source(|_| ());
+            let divisors = (0..len).map(|node| outgoing.range(node).len().max(1) as u32);
+            return Ok(Self::of(links, &outgoing, huge_pages::collect(divisors), Incoming::Plain));
+        }
+        let mut outgoing = links.by_source(|link| links.weights[link]);
+        for (node, name) in links.nodes.names().enumerate() {
+            let targets = outgoing.get_mut(node);
+            let sum = pairwise_sum(targets, |target| target.1);
+            if sum.is_infinite() {
+                let cause = DistributionError::Sum(sum);
+                return Err(ChainError::Row { state: name.into(), cause });
             }
-            Incoming::Weighted(Bands::new(len, |node| outgoing.get(node).iter().copied()))
-        };
-        Ok(Self { nodes, incoming, scales })
+            targets.iter_mut().for_each(|target| target.1 /= sum);
+        }
+        Ok(Self::of(links, &outgoing, huge_pages::filled(1, len), Incoming::Weighted))
+    }
+
+    fn of<W: Weight>(
+        Links { nodes, ends, weights }: Links,
+        outgoing: &Lists<(u32, W)>,
+        divisors: Vec<u32>,
+        kind: fn(Bands<W>) -> Incoming,
+    ) -> Self {
+        drop((ends, weights));
+        let dangling =
+            (0..nodes.len() as u32).filter(|&node| outgoing.get(node as usize).is_empty());
+        let incoming = kind(Bands::new(nodes.len(), |node| outgoing.get(node).iter().copied()));
+        Self { dangling: dangling.collect(), nodes, incoming, divisors }
     }
 
     /// The names of the nodes.

@@ -5,6 +5,7 @@
 //! change them by at most δ. Each step shrinks the error by the damping d, so the error is at most
 //! δ / (1 - d), at any size.
 
+use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
 use super::graph::Incoming;
@@ -16,6 +17,9 @@ use crate::huge_pages;
 
 /// The most that rounding can hide in a sweep, given that all long sums are pairwise.
 const ROUNDING: f64 = 64.0 * f64::EPSILON;
+
+/// A slab of no more bands than this is done before other threads would have started.
+const TASK_BANDS: usize = 4;
 
 impl Graph {
     /// The stationary distribution of a surfer who follows a link, chosen by weight, or teleports.
@@ -33,7 +37,7 @@ impl Graph {
             (tolerance > 1.5 * ROUNDING / (1.0 - damping), "over 2.2e-14 / (1 - damping)");
         ChainError::check_setting(reachable, "the tolerance", range, tolerance)?;
         if let Some(probs) = &options.teleport {
-            ChainError::check_length(self.scales.len(), probs.len(), "teleport probabilities")?;
+            ChainError::check_length(self.divisors.len(), probs.len(), "teleport probabilities")?;
         }
         match &self.incoming {
             Incoming::Plain(bands) => self.iterate(bands, options),
@@ -47,55 +51,78 @@ impl Graph {
         options: &RankOptions,
     ) -> Result<Ranking, ChainError> {
         let &RankOptions { damping, max_iterations, .. } = options;
-        let (len, width, tolerance) = (self.scales.len(), bands.width, options.tolerance());
+        let (len, width, tolerance) = (self.divisors.len(), bands.width, options.tolerance());
         let (given, even) = (options.teleport.as_deref(), 1.0 / len as f64);
         let teleport = |node: usize| given.map_or(even, |probs| probs[node]);
-        let mut ranks = huge_pages::collect((0..len).map(teleport));
-        let mut sent = huge_pages::collect(ranks.iter().zip(&self.scales).map(|(x, by)| x * by));
-        let dangling: Vec<_> = (0..len).filter(|&node| self.scales[node] == 0.0).collect();
+        // Only what each node sends is kept, so that a sweep has little to bring from memory.
+        let shares =
+            self.divisors.iter().enumerate().map(|(node, &by)| teleport(node) / f64::from(by));
+        let mut sent = huge_pages::collect(shares);
         let slab_nodes = len.div_ceil(MIN_BANDS).next_multiple_of(width);
-        let (mut total, mut error_bound) = (pairwise_sum(&ranks, |&rank| rank), 2.0);
+        let mut total = given.map_or(1.0, |probs| pairwise_sum(probs, |&prob| prob));
         // For each band, its ranks' change and their sum.
-        let (mut outcomes, mut sums) = (Vec::new(), Vec::new());
+        let (mut outcomes, mut error_bound) = (Vec::new(), 2.0);
+        let (level, mut sums, mut slab) = (Level::new(), Vec::new(), Vec::new());
         for iterations in 1..=max_iterations {
-            let stuck = pairwise_sum(&dangling, |&node| ranks[node]);
+            let stuck = pairwise_sum(&self.dangling, |&node| sent[node as usize]);
             let jumping = (1.0 - damping) * total + damping * stuck;
             outcomes.clear();
-            for (first, slab) in (0..).step_by(slab_nodes).zip(ranks.chunks_mut(slab_nodes)) {
-                let update = |sums: &mut Vec<f64>, (band, ranks): (usize, &mut [f64])| {
-                    let first = first + band * width;
-                    let inflows = &mut bands.inflows(first / width, &sent, sums)[..ranks.len()];
-                    // Each inflow gives way to the change that it makes.
-                    let set = |((rank, inflow), jump): ((&mut f64, &mut f64), f64)| {
-                        let new = damping * *inflow + jumping * jump;
-                        *inflow = (new - std::mem::replace(rank, new)).abs();
-                    };
-                    let nodes = ranks.iter_mut().zip(&mut *inflows);
+            for first in (0..len).step_by(slab_nodes) {
+                slab.resize(slab_nodes.min(len - first), 0.0);
+                let update = |sums: &mut Vec<f64>, (band, next): (usize, &mut [f64])| {
+                    let nodes = first + band * width..first + band * width + next.len();
+                    let inflows =
+                        &mut bands.inflows(nodes.start / width, &sent, sums)[..next.len()];
                     match given {
-                        Some(probs) => nodes.zip(probs[first..].iter().copied()).for_each(set),
-                        None => nodes.map(|node| (node, even)).for_each(set),
+                        Some(probs) => next.copy_from_slice(&probs[nodes.clone()]),
+                        None => next.fill(even),
                     }
-                    [inflows, ranks].map(|terms| pairwise_sum(terms, |&term| term))
+                    let (sent, divisors) = (&sent[nodes.clone()], &self.divisors[nodes]);
+                    dispatch!(level, _ => {
+                        settle([damping, jumping], inflows, next, sent, divisors)
+                    })
                 };
-                if slab.len() > width {
-                    outcomes.par_extend(
-                        slab.par_chunks_mut(width).enumerate().map_init(Vec::new, update),
-                    );
+                if slab.len() > TASK_BANDS * width {
+                    let bands = slab.par_chunks_mut(width).enumerate().with_min_len(TASK_BANDS / 2);
+                    outcomes.par_extend(bands.map_init(Vec::new, update));
                 } else {
-                    outcomes.push(update(&mut sums, (0, slab)));
+                    let bands = slab.chunks_mut(width).enumerate();
+                    outcomes.extend(bands.map(|band| update(&mut sums, band)));
                 }
-                let senders = sent[first..].iter_mut().zip(&self.scales[first..]);
-                senders.zip(slab).for_each(|((sent, scale), rank)| *sent = *rank * scale);
+                sent[first..][..slab.len()].copy_from_slice(&slab);
             }
             let change;
             [change, total] = [0, 1].map(|part| pairwise_sum(&outcomes, |outcome| outcome[part]));
             error_bound = (change / total + ROUNDING) / (1.0 - damping);
             if error_bound <= tolerance {
                 tracing::debug!("{iterations} sweeps left an error of at most {error_bound:.1e}");
-                ranks.iter_mut().for_each(|rank| *rank /= total);
-                return Ok(Ranking { ranks, error_bound, iterations });
+                let nodes = sent.iter_mut().zip(&self.divisors);
+                nodes.for_each(|(sent, &by)| *sent = *sent * f64::from(by) / total);
+                return Ok(Ranking { ranks: sent, error_bound, iterations });
             }
         }
         Err(ChainError::NotConverged { iterations: max_iterations, error: error_bound })
     }
+}
+
+/// Turns `next` from some nodes' shares of the teleports into what they send from now on. Gives the
+/// change in their ranks, and the sum of the new ones.
+#[inline(always)]
+fn settle(
+    [damping, jumping]: [f64; 2],
+    inflows: &mut [f64],
+    next: &mut [f64],
+    sent: &[f64],
+    divisors: &[u32],
+) -> [f64; 2] {
+    // Each inflow gives way to the change that it makes.
+    for ((inflow, rank), (sent, &by)) in
+        inflows.iter_mut().zip(&mut *next).zip(sent.iter().zip(divisors))
+    {
+        *rank = damping * *inflow + jumping * *rank;
+        *inflow = (*rank - sent * f64::from(by)).abs();
+    }
+    let outcome = [&*inflows, next].map(|terms| pairwise_sum(terms, |&term| term));
+    next.iter_mut().zip(divisors).for_each(|(rank, &by)| *rank /= f64::from(by));
+    outcome
 }

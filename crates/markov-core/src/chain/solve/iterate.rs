@@ -14,9 +14,12 @@ pub(super) fn answer(
     let leaks = || collect((0..system.len()).map(|from| system.leak(from)));
     match question {
         Question::Stationary => Ok(vec![balance::solve(incoming)?]),
-        Question::Visits(entering) => Ok(vec![visits(|to| incoming.row(to), &leaks(), entering)?]),
+        Question::Visits(entering) => {
+            Ok(vec![visits(system, |to| incoming.row(to), &leaks(), entering)?])
+        }
         Question::Totals(gains) => {
-            let weights = visits(|to| incoming.row(to), &leaks(), &filled(1.0, system.len()))?;
+            let weights =
+                visits(system, |to| incoming.row(to), &leaks(), &filled(1.0, system.len()))?;
             totals(system, &weights, gains)
         }
     }
@@ -24,6 +27,7 @@ pub(super) fn answer(
 
 /// Sending whatever leaves back in, through one more state, makes the class closed.
 fn visits<Sources: Iterator<Item = (u32, f64)>>(
+    system: &System,
     incoming: impl Fn(usize) -> Sources,
     leaks: &[f64],
     entering: &[f64],
@@ -32,8 +36,7 @@ fn visits<Sources: Iterator<Item = (u32, f64)>>(
     if total == 0.0 {
         return Ok(entering.to_vec());
     }
-    let most: usize = (0..outside).map(|to| incoming(to).size_hint().1.unwrap_or(0) + 2).sum();
-    let mut closed = Rows::with_capacity(outside + 1, most);
+    let mut closed = Rows::with_capacity(outside + 1, system.arc_count() + 2 * outside);
     for (to, mass) in entering.iter().enumerate() {
         closed.push(incoming(to).chain([(outside as u32, mass / total)]));
     }
@@ -50,12 +53,13 @@ fn visits<Sources: Iterator<Item = (u32, f64)>>(
 fn totals(system: &System, weights: &[f64], gains: &[Vec<f64>]) -> Result<Columns, ChainError> {
     // Each reversed row is scaled by its state's visits, which makes it a row of probabilities.
     let reversed = |to: usize| {
+        system.foresee(to, weights);
         system.moves(to).map(move |(from, p)| (from, p * (weights[to] / weights[from as usize])))
     };
     let leaks = collect(weights.iter().map(|weight| weight.recip()));
     let solve = |gains: &Vec<f64>| {
         let earned = collect(gains.iter().zip(weights).map(|(gain, x)| gain * x));
-        let mut totals = visits(reversed, &leaks, &earned)?;
+        let mut totals = visits(system, reversed, &leaks, &earned)?;
         totals.iter_mut().zip(weights).for_each(|(total, weight)| *total /= weight);
         Ok(totals)
     };

@@ -1,7 +1,12 @@
 //! One communicating class, seen in place among a chain's transitions.
 
+use prefetch_index::prefetch_index;
+
 use crate::StateId;
-use crate::chain::rows::Rows;
+use crate::chain::rows::{AHEAD, Rows};
+
+/// The places of fewer states than this stay in the cache.
+const CACHED_STATES: usize = 1 << 14;
 
 /// The transitions out of the states of one class, which are numbered from 0 within it.
 #[derive(Clone, Copy)]
@@ -35,13 +40,35 @@ impl System<'_> {
         &self,
         from: usize,
     ) -> impl ExactSizeIterator<Item = (Option<usize>, f64)> {
-        self.rows.row(self.members[from].index()).map(|(to, prob)| (self.member(to), prob))
+        self.row(from).map(|(to, prob)| (self.member(to), prob))
+    }
+
+    /// A member's row. Members are mostly taken in order, so later targets' places are asked for.
+    #[inline]
+    fn row(&self, from: usize) -> impl ExactSizeIterator<Item = (u32, f64)> {
+        let state = self.members[from].index();
+        if (CACHED_STATES..self.places.len()).contains(&self.len()) {
+            let columns = &self.rows.columns;
+            columns.range(state).for_each(|at| _ = columns.prefetching(at, self.places));
+        }
+        self.rows.row(state)
+    }
+
+    /// Asks for the entries of `table` that the targets of a later member than `from` have.
+    #[inline]
+    pub(super) fn foresee(&self, from: usize, table: &[f64]) {
+        let columns = &self.rows.columns;
+        let arcs = columns.range(self.members[from].index());
+        let later = columns.items.get(arcs.start + AHEAD / 2..arcs.end + AHEAD / 2);
+        let members = later.into_iter().flatten().filter_map(|&to| self.member(to));
+        members.for_each(|member| prefetch_index(table, member));
     }
 
     /// A member's transitions out of the class, by the chain's own numbers.
     pub(in crate::chain) fn exits(&self, from: usize) -> impl Iterator<Item = (usize, f64)> {
-        let row = self.rows.row(self.members[from].index());
-        row.filter(|&(to, _)| self.member(to).is_none()).map(|(to, prob)| (to as usize, prob))
+        self.row(from)
+            .filter(|&(to, _)| self.member(to).is_none())
+            .map(|(to, prob)| (to as usize, prob))
     }
 
     pub(super) fn leak(&self, from: usize) -> f64 {
