@@ -69,6 +69,7 @@ impl Output {
         Ok(self.flush()?)
     }
 
+    #[cold]
     fn named(&self, error: io::Error) -> io::Error {
         let kind = error.kind();
         match self {
@@ -88,6 +89,16 @@ impl Output {
 impl Write for Output {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.writer().write(bytes).map_err(|error| self.named(error))
+    }
+
+    /// JSON comes a few bytes at a time, which the buffer's own method takes without a call.
+    #[inline]
+    fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
+        let written = match self {
+            Self::Standard(writer) => writer.write_all(bytes),
+            Self::File(file) => file.write_all(bytes),
+        };
+        written.map_err(|error| self.named(error))
     }
 
     fn flush(&mut self) -> io::Result<()> {

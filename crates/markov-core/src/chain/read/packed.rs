@@ -21,13 +21,14 @@ impl Packed {
     #[inline(always)]
     pub(super) fn new(name: &str) -> Option<Self> {
         let (bytes, len) = (name.as_bytes(), name.len());
-        let four = |at: usize| Some(u64::from(!u32::from_le_bytes(*bytes[at..].first_chunk()?)));
         let one = |at: usize| u64::from(!bytes[at]) << (8 * at);
         // The parts may overlap.
         let (head, tail) = match len {
             1..4 => (one(0) | one(len / 2) | one(len - 1), 0),
-            4..8 => (four(0)? | four(len - 4)? << (8 * (len - 4)), 0),
-            8..=12 => (four(0)? | four(4)? << 32, four(len - 4)? >> (8 * (12 - len))),
+            4..8 => (four(bytes, 0) | four(bytes, len - 4) << (8 * (len - 4)), 0),
+            8..=12 => {
+                (four(bytes, 0) | four(bytes, 4) << 32, four(bytes, len - 4) >> (8 * (12 - len)))
+            }
             _ => return None,
         };
         Some(Self { head, tail: tail as u32 })
@@ -43,6 +44,12 @@ impl Packed {
         let (bytes, len) = ((!self.bits()).to_le_bytes(), 16 - self.bits().leading_zeros() / 8);
         text.push_str(str::from_utf8(&bytes[..len as usize]).unwrap_or_default());
     }
+}
+
+/// Four bytes, inverted.
+#[inline(always)]
+fn four(bytes: &[u8], at: usize) -> u64 {
+    bytes[at..].first_chunk().map_or(0, |&part| u64::from(!u32::from_le_bytes(part)))
 }
 
 const WAYS: usize = 4;

@@ -7,6 +7,7 @@ use anyhow::Result;
 use markov_core::Distribution;
 use markov_core::chain::{Graph, Links, RankOptions};
 use markov_core::io::FileError;
+use prefetch_index::prefetch_index;
 use serde::Serialize;
 
 use super::model::TableArgs;
@@ -85,7 +86,11 @@ impl Args {
             output::write_json(&mut out, &Answer { ranks, error_bound, iterations })?;
         } else {
             let mut digits = zmij::Buffer::new();
-            for Ranked { node, rank } in ranks {
+            for (at, &Ranked { node, rank }) in ranks.iter().enumerate() {
+                // In this order, the names lie all over memory.
+                if let Some(later) = ranks.get(at + 16) {
+                    prefetch_index(later.node.as_bytes(), 0);
+                }
                 writeln!(out, "{}\t{}", output::printable(node), digits.format(rank))?;
             }
         }

@@ -6,7 +6,10 @@ use fearless_simd::{f64x8, u32x16, u64x8};
 /// The length of a share's text, which has six decimals.
 pub(super) const WIDTH: usize = 8;
 
-const LANES: usize = 8;
+pub(super) const LANES: usize = 8;
+
+/// A whole number that is added to this stands in its lowest bits.
+pub(super) const WHOLE: f64 = (1_u64 << 52) as f64;
 
 /// Writes each of `shares` at its place in `text`.
 #[inline(always)]
@@ -29,23 +32,26 @@ fn scatter(numbers: [u64; LANES], places: &[usize], text: &mut [u8]) {
     }
 }
 
-/// The text of each share, first letter in the lowest byte. Its millionths are cut into two halves
-/// of four digits, these into pairs and those into digits, by multiplications alone.
+/// The text of each share, first letter in the lowest byte.
 #[inline(always)]
 fn six_decimals<S: Simd>(simd: S, shares: [f64; LANES]) -> [u64; LANES] {
-    // A whole number that is added to `WHOLE` stands in its lowest bits.
-    const WHOLE: f64 = (1_u64 << 52) as f64;
+    let digits = eight_digits((f64x8::simd_from(simd, shares) * 1e6).round_ties_even());
+    // They start with 0 and the units, which become the units and a point.
+    ((digits & !0xffff) | ((digits >> 8) & 0xff) | u64::from_le_bytes(*b"0.000000")).into()
+}
+
+/// The digits of whole numbers below 1e8, the first in the lowest byte. Each is cut into two halves,
+/// these into pairs and those into digits, by multiplications alone.
+#[inline(always)]
+pub(super) fn eight_digits<S: Simd>(numbers: f64x8<S>) -> u64x8<S> {
     const UPPER: f64 = (1_u64 << 32) as f64;
-    let millionths = (f64x8::simd_from(simd, shares) * 1e6).round_ties_even();
-    let first = millionths.mul_add(1e-4, 5e-5).floor();
-    let halves = first.mul_add(1.0 - 1e4 * UPPER, millionths.mul_add(UPPER, WHOLE));
+    let first = numbers.mul_add(1e-4, 5e-5).floor();
+    let halves = first.mul_add(-1e4, numbers).mul_add(UPPER, first + WHOLE);
     let halves: u32x16<S> = (halves.bitcast::<u64x8<S>>() ^ WHOLE.to_bits()).bitcast();
     let hundreds = (halves * 5243) >> 19;
     let pairs = hundreds | ((halves - hundreds * 100) << 16);
     let tens = ((pairs * 103) >> 10) & 0x000f_000f;
-    let digits: u64x8<S> = (tens | ((pairs - tens * 10) << 8)).bitcast();
-    // They start with 0 and the units, which become the units and a point.
-    ((digits & !0xffff) | ((digits >> 8) & 0xff) | u64::from_le_bytes(*b"0.000000")).into()
+    (tens | ((pairs - tens * 10) << 8)).bitcast()
 }
 
 #[test]

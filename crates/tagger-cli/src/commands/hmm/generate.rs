@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use hmm_convert::Model;
 use markov_core::hmm::{Discrete, Hmm, MAX_RANKED};
+use serde::Serialize;
 use serde_json::json;
 
 use super::model::{load, with_model};
@@ -29,6 +30,17 @@ pub(super) struct Predict {
     /// Print up to K symbols
     #[arg(long, value_name = "K", default_value_t = 20)]
     top: usize,
+}
+
+#[derive(Serialize)]
+struct Prediction<'a> {
+    next: Vec<Next<'a>>,
+}
+
+#[derive(Serialize)]
+struct Next<'a> {
+    symbol: &'a str,
+    prob: f64,
 }
 
 impl Predict {
@@ -64,11 +76,8 @@ impl Predict {
         next.sort_by(|a, b| b.1.total_cmp(a.1));
         next.truncate(self.top);
         if context.json {
-            let next: Vec<_> = next
-                .iter()
-                .map(|(symbol, prob)| json!({ "symbol": symbol, "prob": prob }))
-                .collect();
-            return Ok(output::write_json(out, &json!({ "next": next }))?);
+            let next = next.into_iter().map(|(symbol, &prob)| Next { symbol, prob }).collect();
+            return Ok(output::write_json(out, &Prediction { next })?);
         }
         for (symbol, &prob) in next {
             writeln!(out, "{}\t{}", output::printable(symbol), output::number(prob))?;
@@ -137,6 +146,12 @@ pub(super) struct Sample {
     labelled: bool,
 }
 
+#[derive(Serialize)]
+struct Drawn<'a> {
+    symbols: Vec<&'a str>,
+    states: Vec<&'a str>,
+}
+
 impl Sample {
     pub(super) fn run(self, context: &Context) -> Result<()> {
         with_model!(&self.model, context, model => self.print(&model, context))
@@ -153,13 +168,15 @@ impl Sample {
             let mut states = sample.states.iter().map(|&state| model.states().name(state));
             let observations = sample.observations.chunks(model.dimension());
             if context.json {
-                let word = |observation| {
+                let spell = |observation| {
+                    let start = line.len();
                     model.spell(observation, &mut line);
-                    std::mem::take(&mut line)
+                    start..line.len()
                 };
-                let (symbols, states): (Vec<_>, Vec<_>) =
-                    (observations.map(word).collect(), states.collect());
-                output::write_json(&mut out, &json!({ "symbols": symbols, "states": states }))?;
+                let words: Vec<_> = observations.map(spell).collect();
+                let symbols = words.into_iter().map(|word| &line[word]).collect();
+                output::write_json(&mut out, &Drawn { symbols, states: states.collect() })?;
+                line.clear();
                 continue;
             }
             let before = std::iter::repeat_n(None, if self.labelled { silent } else { 0 });

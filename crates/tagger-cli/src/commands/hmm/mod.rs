@@ -4,6 +4,7 @@ mod convert;
 mod decimals;
 mod decode;
 mod draw;
+mod exact_shares;
 mod fit;
 mod generate;
 mod model;

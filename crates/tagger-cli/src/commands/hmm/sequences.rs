@@ -17,8 +17,8 @@ use crate::output::{self, Output};
 /// The name of the input that the SYMBOL arguments make.
 const ARGUMENTS: &str = "";
 
-/// Replies can be sixty times as long as their lines, and those to this much text stay in the cache.
-const BATCH_BYTES: usize = 8 << 10;
+/// Replies can be a hundred times as long as their lines, and those to this much text stay in the cache.
+const BATCH_BYTES: usize = 4 << 10;
 
 #[derive(clap::Args)]
 pub(super) struct Sequences {

@@ -7,9 +7,9 @@ use fearless_simd::{Level, dispatch};
 use markov_core::LogProb;
 use markov_core::hmm::{self, HmmError, MAX_CELLS};
 use markov_core::io::composed;
-use serde::Serialize;
 
 use super::decimals::{WIDTH, write_shares};
+use super::exact_shares::Stages;
 use super::model::with_model;
 use super::notation::Notation;
 use super::reader::Separator;
@@ -38,11 +38,13 @@ impl Posterior {
     fn print<M: Notation>(&self, model: &M, context: &Context) -> Result<()> {
         let table = &Table::new(model, "posteriors", &self.sequences, context);
         self.sequences.answer(model, context, || {
-            let mut worker = model.worker();
+            let (mut worker, mut stages) = (model.worker(), Stages::new());
             move |batch: &Batch<M>, replies: &mut Replies| {
                 worker.posteriors_each(batch.sequences(), |shares| {
                     let shares = shares.as_ref().map(|shares| (shares.rows(), shares.log_prob));
-                    replies.add(|line, out| table.write(shares.map_err(Clone::clone), line, out));
+                    replies.add(|line, out| {
+                        table.write(shares.map_err(Clone::clone), line, &mut stages, out)
+                    });
                 });
             }
         })
@@ -68,7 +70,7 @@ impl Filter {
         let (table, states) =
             (&Table::new(model, "beliefs", &self.sequences, context), model.states().len());
         self.sequences.answer(model, context, || {
-            let mut beliefs = Vec::new();
+            let (mut beliefs, mut stages) = (Vec::new(), Stages::new());
             move |batch: &Batch<M>, replies: &mut Replies| {
                 for sequence in batch.sequences() {
                     replies.add(|line, out| {
@@ -80,7 +82,7 @@ impl Filter {
                         let keep = |filter: &hmm::Filter<M>| beliefs.extend(filter.belief());
                         let followed = follow(model, &mut filter, sequence, keep);
                         let shares = followed.map(|()| (beliefs.chunks(states), filter.log_prob()));
-                        table.write(shares, line, out)
+                        table.write(shares, line, &mut stages, out)
                     });
                 }
             }
@@ -92,6 +94,8 @@ impl Filter {
 struct Table<'a> {
     states: Vec<&'a str>,
     header: String,
+    /// A JSON answer, up to its first row.
+    json_start: String,
     /// The length of a row after its word, and where each column's number goes in it.
     row_len: usize,
     places: Vec<usize>,
@@ -120,6 +124,7 @@ impl<'a> Table<'a> {
             (model.emitter().silent_states() > 0, !sequences.is_single() && !context.json);
         Self {
             header: titles.collect::<String>() + "\n",
+            json_start: format!(r#"{{"states":{},"{key}":["#, serde_json::json!(states)),
             row_len,
             places,
             states,
@@ -135,16 +140,13 @@ impl<'a> Table<'a> {
         &self,
         shares: Result<(impl Iterator<Item = &'r [f64]>, LogProb), HmmError>,
         line: &str,
+        stages: &mut Stages,
         out: &mut Vec<u8>,
     ) -> Result<()> {
         match shares {
             Err(error) => impossible(error, self.key, self.context, out)?,
             Ok((rows, log_prob)) if self.context.json => {
-                let rows = [(self.key, rows.collect())].into();
-                output::write_json(
-                    out,
-                    &Shares { states: &self.states, rows, probability: log_prob.into() },
-                )?;
+                self.write_json(rows, log_prob, stages, out)?
             }
             Ok((rows, _)) => {
                 // Where each byte is a printable letter, nothing needs composing, counting or escaping.
@@ -166,6 +168,23 @@ impl<'a> Table<'a> {
             }
         }
         out.extend(self.in_paragraphs.then_some(b'\n'));
+        Ok(())
+    }
+
+    fn write_json<'r>(
+        &self,
+        rows: impl Iterator<Item = &'r [f64]>,
+        log_prob: LogProb,
+        stages: &mut Stages,
+        out: &mut Vec<u8>,
+    ) -> Result<()> {
+        out.extend_from_slice(self.json_start.as_bytes());
+        dispatch!(Level::new(), simd => stages.write_lists(simd, rows, self.states.len(), out));
+        out.push(b']');
+        // The probability's keys join this object, so its opening brace becomes a comma.
+        let brace = out.len();
+        output::write_json(out, &Probability::from(log_prob))?;
+        out[brace] = b',';
         Ok(())
     }
 
@@ -199,13 +218,4 @@ impl<'a> Table<'a> {
             }
         });
     }
-}
-
-#[derive(Serialize)]
-struct Shares<'a> {
-    states: &'a [&'a str],
-    #[serde(flatten)]
-    rows: std::collections::BTreeMap<&'a str, Vec<&'a [f64]>>,
-    #[serde(flatten)]
-    probability: Probability,
 }
