@@ -1,6 +1,6 @@
 //! Timing one feature on one input.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::hint::black_box;
 use std::io::{self, BufReader, Write};
 use std::process::Stdio;
@@ -29,6 +29,8 @@ pub(super) enum Size {
 pub(super) enum Interface {
     Library,
     Cli,
+    /// The binary, with its output kept in a file.
+    ToFile,
     /// No interface, but the floor under a command's reading and writing.
     Copy,
 }
@@ -55,6 +57,7 @@ pub(super) struct Record {
     pub(super) input: String,
     pub(super) library: Option<Measure>,
     pub(super) cli: Option<Measure>,
+    pub(super) to_file: Option<Measure>,
     /// A plain copy of the bytes that the command reads and writes.
     pub(super) copy: Option<Measure>,
     /// Whether the algorithm is linear in what the sizes vary.
@@ -78,6 +81,7 @@ impl<'a> Case<'a> {
             input,
             library: None,
             cli: None,
+            to_file: None,
             copy: None,
             linear: true,
             peers: Vec::new(),
@@ -116,26 +120,28 @@ impl<'a> Case<'a> {
         Ok(measure)
     }
 
-    /// Times a plain copy of what a command moves: the scratch files that it `reads`, those that it
-    /// `writes`, and its standard output, which is thrown away as in [`Self::cli`].
-    pub(super) fn copy(&self, arguments: &str, reads: &[&str], writes: &[&str]) -> Result<()> {
-        let create = |name| File::create(self.bench.scratch(name));
-        workspace::output(self.bench.command(arguments).stdout(create("printed")?))?;
+    /// Times a command that prints much with its output in a new file, and a plain copy of that
+    /// file, after reading the scratch files that the command `reads`.
+    pub(super) fn beside_copy(&self, arguments: &str, reads: &[&str]) -> Result<()> {
+        let path = |name| self.bench.scratch(name);
+        let into = |name, fill: &dyn Fn(File) -> Result<()>| {
+            let remove = || drop(fs::remove_file(path(name)));
+            let seconds = best_seconds(remove, || fill(File::create(path(name))?))?;
+            anyhow::Ok(Some(Measure { seconds, peak_bytes: None }))
+        };
+        // Behind `dyn`, the bytes pass through the program, and not from file to file in the kernel.
         let pour = |name, mut to: &mut dyn Write| {
-            let from = File::open(self.bench.scratch(name))?;
-            io::copy(&mut BufReader::with_capacity(1 << 17, from), &mut to).map(drop)
+            io::copy(&mut BufReader::with_capacity(1 << 17, File::open(path(name))?), &mut to)
         };
-        let copy = || {
-            reads.iter().chain(&["printed"]).try_for_each(|name| pour(name, &mut io::sink()))?;
-            for name in writes {
-                let mut file = create("copied")?;
-                pour(name, &mut file)?;
-                file.sync_data()?;
-            }
-            Ok(())
-        };
-        let measure = Measure { seconds: best_seconds(|| (), copy)?, peak_bytes: None };
-        self.bench.records.borrow_mut()[self.row].copy = Some(measure);
+        let to_file = into("printed", &|file| {
+            workspace::output(self.bench.command(arguments).stdout(file)).map(drop)
+        })?;
+        let copy = into("copied", &|mut file| {
+            reads.iter().try_for_each(|name| pour(name, &mut io::sink()).map(drop))?;
+            Ok(pour("printed", &mut file).map(drop)?)
+        })?;
+        let record = &mut self.bench.records.borrow_mut()[self.row];
+        (record.to_file, record.copy) = (to_file, copy);
         Ok(())
     }
 

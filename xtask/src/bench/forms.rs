@@ -101,7 +101,7 @@ fn time(
         case.library(call)?;
         case.cli(&format!("hmm {arguments}"))?;
         if arguments.starts_with("posterior") || arguments.starts_with("filter") {
-            case.copy(&format!("hmm {arguments}"), &["model", "input"], &[])?;
+            case.beside_copy(&format!("hmm {arguments}"), &["model", "input"])?;
         }
     }
     Ok(())
@@ -115,7 +115,14 @@ fn sequences(bench: &Bench, model: &Model, size: Size, lines: usize) -> Result<(
     let (data, mut worker) = (samples(bench, model, lines, LENGTH)?, model.worker());
     let input = format!("{lines} × {LENGTH} symbols");
     let whole = |name: &str, arguments: &str, call: &mut dyn FnMut() -> Result<()>| {
-        time(bench, (&format!("{name}, {}", model.form()), size, &input), arguments, call)
+        let feature = format!("{name}, {}", model.form());
+        time(bench, (&feature, size, &input), arguments, &mut *call)?;
+        // This form's inference is the quickest, so it shows the cost of printing most.
+        if model.form() == Form::StateEmissions {
+            let (feature, arguments) = (feature + ", JSON", format!("{arguments} --json"));
+            time(bench, (&feature, size, &input), &arguments, call)?;
+        }
+        Ok(())
     };
     let each = |name: &str, command: &str, call: &mut dyn FnMut(&[SymbolId]) -> Result<()>| {
         whole(name, &format!("{command} model -i input"), &mut || {

@@ -35,6 +35,7 @@ pub(super) fn interfaces(records: &[Record]) -> String {
         for (name, interface) in [
             ("library", Interface::Library),
             ("CLI", Interface::Cli),
+            ("CLI, to a file", Interface::ToFile),
             ("plain copy", Interface::Copy),
         ] {
             let sizes = [Size::Tiny, Size::Usual, Size::Large];
@@ -64,10 +65,15 @@ pub(super) fn gaps(records: &[Record]) -> String {
     }
     for large in records.iter().filter(|record| record.size == Size::Large) {
         if let (Some(cli), Some(library)) = (large.cli, large.library) {
-            let copy = large.copy.map_or(0.0, |copy| copy.seconds);
-            let allowed =
-                (library.seconds + copy * MAX_COPY_COST).max(library.seconds * MAX_CLI_COST);
-            note(large, cli.seconds, allowed, "the CLI's time over the library's");
+            let allowed = library.seconds * MAX_CLI_COST;
+            match large.to_file.zip(large.copy).filter(|_| cli.seconds > allowed) {
+                Some((to_file, copy)) => {
+                    let (added, what) =
+                        (to_file.seconds - library.seconds, "time beside a plain copy");
+                    note(large, added, copy.seconds * MAX_COPY_COST, what);
+                }
+                None => note(large, cli.seconds, allowed, "the CLI's time over the library's"),
+            }
         }
         if !is_linear(records, large) {
             continue;
@@ -98,6 +104,7 @@ fn measure(record: &Record, interface: Interface) -> Option<Measure> {
     match interface {
         Interface::Library => record.library,
         Interface::Cli => record.cli,
+        Interface::ToFile => record.to_file,
         Interface::Copy => record.copy,
     }
 }
