@@ -5,9 +5,9 @@ use std::collections::BinaryHeap;
 
 use fearless_simd::prelude::*;
 use markov_core::huge_pages;
-use markov_core::lists::Lists;
 
-use super::blocks::{Block, LANES, Line, Sums, Vector, lanes};
+use super::blocks::{Block, LANES, Line, Sums, Terms, Vector, lanes};
+use super::spans::Rows;
 
 /// What is left of an entry counts as 0 below this share of the terms that cancelled in it. Judging
 /// each entry by its own terms keeps a state whose share is tiny.
@@ -18,7 +18,7 @@ const NO_ROW: u32 = u32::MAX;
 pub(super) struct Basis {
     /// Each row's pivot, where it is 1. It is 0 at the pivots of earlier rows, and nowhere larger.
     pivots: Vec<u32>,
-    rows: Lists<Block>,
+    rows: Rows,
     /// The entries of all rows beside their pivots.
     pub(super) entries: usize,
     remainder: Remainder,
@@ -44,7 +44,7 @@ impl Basis {
             row_at: vec![NO_ROW; blocks * LANES],
             pending: Pending { bits: vec![0; blocks.div_ceil(LANES)], words: BinaryHeap::new() },
         };
-        let rows = Lists::with_capacity(blocks * LANES, blocks * LANES);
+        let rows = Rows::with_capacity(blocks * LANES);
         Self { pivots: Vec::new(), rows, entries: 0, remainder, rest: Vec::new() }
     }
 
@@ -59,13 +59,13 @@ impl Basis {
     ) -> bool {
         let Self { pivots, rows, remainder, rest, .. } = self;
         let mut mark = 0;
-        remainder.add(simd, 1.0, vector, &mut mark);
+        remainder.add(simd, vector.iter().map(|block| block.terms(simd)), &mut mark);
         while let Some(row) = remainder.pending.pop() {
             let pivot = pivots[row] as usize;
             let value = remainder.sums.entries()(pivot).unwrap_or(0.0);
             if value.abs() > CANCELLED * remainder.scales[pivot / LANES].0[pivot % LANES] {
                 along(pivot, value.abs());
-                remainder.add(simd, -value, rows.get(row), &mut mark);
+                remainder.add(simd, rows.times(simd, -value, row), &mut mark);
             }
         }
         remainder.sums.drain(
@@ -105,11 +105,11 @@ fn largest(vector: &[Block]) -> Option<(usize, f64)> {
 
 impl Remainder {
     #[inline(always)]
-    fn add(&mut self, simd: impl Simd, factor: f64, vector: &[Block], mark: &mut usize) {
+    fn add<S: Simd>(&mut self, simd: S, terms: impl Iterator<Item = Terms<S>>, mark: &mut usize) {
         let scales = self.scales.as_mut_slice();
         self.sums.add(
             simd,
-            vector.iter().map(|block| (factor, block)),
+            terms,
             #[inline(always)]
             |index, terms| scales[index].0 = scales[index].load(simd).max(terms.abs()).into(),
         );

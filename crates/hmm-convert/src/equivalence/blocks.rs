@@ -21,20 +21,6 @@ pub(super) struct Block {
 pub(super) type Vector = Vec<Block>;
 
 impl Block {
-    /// The block that holds `state`, with no entries.
-    pub(super) fn around(state: u32) -> Self {
-        Self { index: state / LANES as u32, ..Self::default() }
-    }
-
-    pub(super) fn holds(&self, state: u32) -> bool {
-        self.index == state / LANES as u32
-    }
-
-    pub(super) fn add(&mut self, state: u32, value: f64) {
-        self.present |= 1 << (state as usize % LANES);
-        self.values[state as usize % LANES] += value;
-    }
-
     #[inline(always)]
     pub(super) fn state(&self, lane: usize) -> usize {
         self.index as usize * LANES + lane
@@ -44,15 +30,30 @@ impl Block {
     pub(super) fn load<S: Simd>(&self, simd: S) -> f64x8<S> {
         f64x8::simd_from(simd, self.values)
     }
+
+    #[inline(always)]
+    pub(super) fn terms<S: Simd>(&self, simd: S) -> Terms<S> {
+        Terms { index: self.index, present: self.present, values: self.load(simd) }
+    }
+}
+
+/// A [`Block`] on its way into a sum.
+pub(super) struct Terms<S: Simd> {
+    pub(super) index: u32,
+    pub(super) present: u8,
+    pub(super) values: f64x8<S>,
 }
 
 /// Gathers entries into blocks.
 pub(super) fn blocks_of(entries: impl Iterator<Item = (u32, f64)>) -> impl Iterator<Item = Block> {
     let mut entries = entries.peekable();
     std::iter::from_fn(move || {
-        let mut block = Block::around(entries.peek()?.0);
-        while let Some((state, value)) = entries.next_if(|&(state, _)| block.holds(state)) {
-            block.add(state, value);
+        let mut block = Block { index: entries.peek()?.0 / LANES as u32, ..Block::default() };
+        while let Some((state, value)) =
+            entries.next_if(|entry| entry.0 / LANES as u32 == block.index)
+        {
+            block.present |= 1 << (state as usize % LANES);
+            block.values[state as usize % LANES] += value;
         }
         Some(block)
     })
@@ -97,19 +98,19 @@ impl Sums {
         Self { values, present: vec![0; blocks], arrivals, count: 0 }
     }
 
-    /// Adds a multiple of each block, and shows `see` its index and its terms.
+    /// Adds each block of terms, and shows it to `see`.
     #[inline(always)]
-    pub(super) fn add<'a, S: Simd>(
+    pub(super) fn add<S: Simd>(
         &mut self,
         simd: S,
-        multiples: impl Iterator<Item = (f64, &'a Block)>,
+        blocks: impl Iterator<Item = Terms<S>>,
         mut see: impl FnMut(usize, f64x8<S>),
     ) {
         let present = &mut self.present[..self.values.len()];
         let (values, arrivals) = (self.values.as_mut_slice(), self.arrivals.as_mut_slice());
         let mut count = self.count;
-        for (factor, block) in multiples {
-            let (index, terms) = (block.index as usize, block.load(simd) * factor);
+        for block in blocks {
+            let (index, terms) = (block.index as usize, block.values);
             let (sums, new) = (&mut values[index], block.present & !present[index]);
             sums.0 = (sums.load(simd) + terms).into();
             see(index, terms);

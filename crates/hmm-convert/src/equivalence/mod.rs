@@ -7,6 +7,7 @@ mod basis;
 mod blocks;
 mod leaders;
 mod pair;
+mod spans;
 mod stepper;
 
 use std::ops::Range;

@@ -7,6 +7,7 @@ use markov_core::lists::Lists;
 use markov_core::{Alphabet, StateId, SymbolId, huge_pages};
 
 use super::blocks::{Block, LANES, Vector, blocks_of};
+use super::spans::{Rows, Span};
 use crate::Model;
 
 /// The arcs that leave one state with one label.
@@ -31,12 +32,14 @@ pub(super) struct Pair {
     pub(super) start: Vector,
     /// Where states emit, a step is a silent move and then an arc that stays. That keeps the model
     /// at the size of its two tables rather than of their product.
-    moves: [Option<Lists<Block>>; 2],
+    moves: [Option<Rows>; 2],
     /// For each state, a run for each of its labels, which number both models' symbols.
     pub(super) runs: Lists<Run>,
     /// The arcs by label, so that a step reads one stretch of memory, and each block's source.
-    pub(super) arcs: Vec<Block>,
+    pub(super) arcs: Vec<Span>,
     pub(super) sources: Vec<u32>,
+    /// The table of those spans.
+    pub(super) probs: Vec<f64>,
     /// The blocks of each label.
     pub(super) stretches: Vec<Range<u32>>,
 }
@@ -46,15 +49,23 @@ impl Pair {
         let symbols = first.symbols().names().chain(second.symbols().names()).collect();
         let mut pair = Self { symbols, ..Self::default() };
         pair.labels.resize(pair.symbols.len(), [None; 2]);
-        let counts = [first, second].map(count_blocks);
-        let blocks = counts.iter().flatten().map(|&count| count as usize).sum();
-        pair.arcs = huge_pages::filled(Block::default(), blocks);
+        let (mut tails, mut blocks, mut probs) = ([first, second].map(measure), 0, LANES);
+        // Each label's room begins where that of the last ends.
+        for tail in tails.iter_mut().flatten() {
+            let start = Tail { blocks, probs, last: None };
+            (blocks, probs) = (blocks + tail.blocks, probs + tail.probs);
+            pair.stretches.push(start.blocks..blocks);
+            *tail = start;
+        }
+        let blocks = blocks as usize;
+        pair.arcs = huge_pages::filled(Span::default(), blocks);
         pair.sources = huge_pages::filled(0, blocks);
+        pair.probs = huge_pages::filled(0.0, probs + LANES);
         let states = first.states().len() + second.states().len();
         pair.runs = Lists::with_capacity(states + 2 * LANES, blocks);
-        pair.add(first, 0, &counts[0]);
+        pair.add(first, 0, &mut tails[0]);
         pair.second = pair.blocks() as u32;
-        pair.add(second, 1, &counts[1]);
+        pair.add(second, 1, &mut tails[1]);
         pair
     }
 
@@ -69,16 +80,14 @@ impl Pair {
         usize::from(block.index >= self.second)
     }
 
-    /// The silent moves from each lane of a block, if its model has any.
+    /// The silent moves of a block's model, if it has any, and the row of the block's first state.
     #[inline(always)]
-    pub(super) fn moves<'a>(&'a self, block: &Block) -> Option<impl Fn(usize) -> &'a [Block]> {
+    pub(super) fn moves(&self, block: &Block) -> Option<(&Rows, usize)> {
         let side = self.side(block);
-        let (moves, first) = (self.moves[side].as_ref()?, block.state(0));
-        let first = first - side * self.second as usize * LANES;
-        Some(move |lane| moves.get(first + lane))
+        Some((self.moves[side].as_ref()?, block.state(0) - side * self.second as usize * LANES))
     }
 
-    fn add(&mut self, model: &Model, side: usize, counts: &[u32]) {
+    fn add(&mut self, model: &Model, side: usize, tails: &mut [Tail]) {
         let (base, first_label) = (self.runs.len() as u32, self.names.len() as u32);
         self.names.resize(self.names.len() + model.symbols().len(), Vec::new());
         for (id, name) in self.symbols.iter() {
@@ -87,12 +96,11 @@ impl Pair {
             label.into_iter().for_each(|label| self.names[label as usize].push(id));
         }
         let shifted = |(state, prob): (StateId, f64)| (base + state.0, prob);
-        self.add_arcs(model, base, counts);
+        self.add_arcs(model, base, first_label, tails);
         let start = blocks_of(model.start().into_iter().map(shifted));
         if let Model::StateEmissions(tables) = model {
             let row = |state| blocks_of(tables.transitions().row(state).map(shifted));
-            let size = model.states().ids().map(|state| row(state).count()).sum::<usize>();
-            let mut moves = Lists::with_capacity(model.states().len() + 1, size + self.blocks());
+            let mut moves = Rows::with_capacity(model.states().len() + 1);
             model.states().ids().for_each(|state| moves.push(row(state)));
             moves.push(start);
             self.moves[side] = Some(moves);
@@ -107,49 +115,61 @@ impl Pair {
         }
     }
 
-    /// Sorts a model's arcs by symbol, given the blocks that each symbol takes.
-    fn add_arcs(&mut self, model: &Model, base: u32, counts: &[u32]) {
-        let first_label = self.stretches.len() as u32;
-        let mut end = self.stretches.last().map_or(0, |stretch| stretch.end);
-        // For each symbol, the blocks of the state in hand.
-        let mut runs = Vec::with_capacity(counts.len());
-        for count in counts {
-            runs.push(end..end);
-            self.stretches.push(end..end + count);
-            end += count;
-        }
+    /// Puts each of a model's arcs at the tail of its symbol.
+    fn add_arcs(&mut self, model: &Model, base: u32, first_label: u32, tails: &mut [Tail]) {
+        // The symbols of the state in hand, each with its first block.
         let mut emitted = Vec::new();
         for state in model.states().ids() {
             arcs_from(model, state, |symbol, to, prob| {
-                let (run, to) = (&mut runs[symbol.index()], base + to.0);
-                emitted.extend(Range::is_empty(run).then_some(symbol));
-                if Range::is_empty(run) || !self.arcs[run.end as usize - 1].holds(to) {
-                    self.arcs[run.end as usize] = Block::around(to);
-                    self.sources[run.end as usize] = base + state.0;
-                    run.end += 1;
+                let (tail, lane) = (&mut tails[symbol.index()], to.index() % LANES);
+                if tail.last.is_none_or(|(from, _)| from != state) {
+                    emitted.push((symbol, tail.blocks));
                 }
-                self.arcs[run.end as usize - 1].add(to, prob);
+                tail.pass(state, to);
+                let block = tail.blocks as usize - 1;
+                let (index, present) = ((base + to.0) / LANES as u32, self.arcs[block].present);
+                self.arcs[block] =
+                    Span { index, present: present | 1 << lane, start: tail.probs - 1 - lane };
+                (self.sources[block], self.probs[tail.probs - 1]) = (base + state.0, prob);
             });
-            self.runs.push(emitted.drain(..).map(|symbol| {
-                let run = &mut runs[symbol.index()];
-                let blocks = std::mem::replace(run, run.end..run.end);
-                Run { label: first_label + symbol.0, blocks }
+            self.runs.push(emitted.drain(..).map(|(symbol, first)| Run {
+                label: first_label + symbol.0,
+                blocks: first..tails[symbol.index()].blocks,
             }));
         }
     }
 }
 
-/// For each symbol, the blocks that its arcs take.
-fn count_blocks(model: &Model) -> Vec<u32> {
-    let mut counts = vec![(0, None); model.symbols().len()];
-    for state in model.states().ids() {
-        arcs_from(model, state, |symbol, to, _| {
-            let (count, last) = &mut counts[symbol.index()];
-            let block = Some((state, to.index() / LANES));
-            *count += u32::from(std::mem::replace(last, block) != block);
-        });
+/// Where the arcs of one symbol end so far.
+#[derive(Clone, Default)]
+struct Tail {
+    blocks: u32,
+    probs: usize,
+    /// The last arc's source and target.
+    last: Option<(StateId, usize)>,
+}
+
+impl Tail {
+    /// Moves on past one more arc, which joins the last block if it lies further on in it.
+    #[inline]
+    fn pass(&mut self, from: StateId, to: StateId) {
+        let to = to.index();
+        match self.last.replace((from, to)) {
+            Some((source, last)) if source == from && last < to && last / LANES == to / LANES => {
+                self.probs += to - last;
+            }
+            _ => (self.blocks, self.probs) = (self.blocks + 1, self.probs + 1),
+        }
     }
-    counts.into_iter().map(|(count, _)| count).collect()
+}
+
+/// For each symbol, the room that its arcs take.
+fn measure(model: &Model) -> Vec<Tail> {
+    let mut tails = vec![Tail::default(); model.symbols().len()];
+    for state in model.states().ids() {
+        arcs_from(model, state, |symbol, to, _| tails[symbol.index()].pass(state, to));
+    }
+    tails
 }
 
 /// What follows the silent move, if there is one.

@@ -9,8 +9,8 @@ use prefetch_index::prefetch_index;
 use super::blocks::{Block, Sums, Vector, lanes};
 use super::pair::Pair;
 
-/// How many blocks ahead the arcs are asked for.
-const AHEAD: usize = 64;
+/// How far ahead the arcs' probabilities are asked for.
+const AHEAD: usize = 512;
 
 /// Storage for stepping a [`Pair`].
 pub(super) struct Stepper<'a> {
@@ -44,14 +44,13 @@ impl<'a> Stepper<'a> {
         let pair = self.pair;
         self.sources.drain(|_| {});
         for block in vector {
-            match pair.moves(block) {
-                None => self.sources.add(simd, [(1.0, block)].into_iter(), |_, _| {}),
-                Some(moves) => {
-                    for lane in lanes(block.present) {
-                        let multiples = moves(lane).iter().map(|to| (block.values[lane], to));
-                        self.sources.add(simd, multiples, |_, _| {});
-                    }
-                }
+            let Some((moves, first)) = pair.moves(block) else {
+                self.sources.add(simd, std::iter::once(block.terms(simd)), |_, _| {});
+                continue;
+            };
+            for lane in lanes(block.present) {
+                let terms = moves.times(simd, block.values[lane], first + lane);
+                self.sources.add(simd, terms, |_, _| {});
             }
         }
         symbols.clear();
@@ -76,16 +75,19 @@ impl<'a> Stepper<'a> {
     #[inline(always)]
     pub(super) fn after(&mut self, simd: impl Simd, symbol: SymbolId, vector: &mut Vector) {
         let Pair { labels, arcs, sources, stretches, .. } = self.pair;
-        let weight = self.sources.entries();
+        let (weight, probs) = (self.sources.entries(), self.pair.probs.as_slice());
         for label in labels[symbol.index()].into_iter().flatten().map(|label| label as usize) {
             let runs = if self.is_broad { &stretches[label..=label] } else { &self.runs[label] };
             for run in runs.iter().map(|run| run.start as usize..run.end as usize) {
                 let blocks = sources[run.clone()].iter().zip(&arcs[run]);
-                let multiples = blocks.filter_map(|(&from, block)| {
-                    prefetch_index(std::slice::from_ref(block), AHEAD);
-                    Some((weight(from as usize)?, block))
-                });
-                self.targets.add(simd, multiples, |_, _| {});
+                let terms = blocks.filter_map(
+                    #[inline(always)]
+                    |(&from, span)| {
+                        prefetch_index(probs, span.start + AHEAD);
+                        Some(span.times(simd, weight(from as usize)?, probs))
+                    },
+                );
+                self.targets.add(simd, terms, |_, _| {});
             }
         }
         vector.clear();
