@@ -2,6 +2,7 @@
 
 use markov_core::handwritten::{Row, Symbols};
 use markov_core::hmm::ArcMatrices;
+use markov_core::lists::bounds_of;
 use markov_core::trellis::Derived;
 use markov_core::{Alphabet, Normalization, StateId, SymbolId, normalize_by};
 use nalgebra::DMatrix;
@@ -227,11 +228,7 @@ impl Nondeterministic {
     ) -> Self {
         merge(&mut start, |&(state, _)| state, |(_, prob)| prob);
         merge(&mut arcs, |arc| (arc.from, arc.symbol, arc.to), |arc| &mut arc.prob);
-        let mut bounds = vec![0; states.len() + 1];
-        for row in arcs.chunk_by(|a, b| a.from == b.from) {
-            bounds[row[0].from.index() + 1] = row.len();
-        }
-        (0..states.len()).for_each(|state| bounds[state + 1] += bounds[state]);
+        let bounds = bounds_of(states.len(), &arcs, |arc| arc.from.index());
         Self { states, symbols, start, arcs, bounds, matrices: Derived::default() }
     }
 }

@@ -4,10 +4,11 @@ use std::io::{self, Write};
 
 use bytemuck::Pod;
 use markov_core::io::FileError;
+use markov_core::lists::Lists;
 use markov_core::model_file::{Array, ModelReader, ModelWriter};
 
 /// Rows of varying length. `Items` and `Bounds` are vectors while building, arrays in a model, and
-/// slices in a hot loop.
+/// slices in a hot loop. Unlike those of [`Lists`], the bounds have the width that files store.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Ragged<Items, Bounds> {
     items: Items,
@@ -37,19 +38,10 @@ impl<T> Rows<T> {
     /// Sorts items into `rows` rows, keeping their order within each.
     pub(crate) fn grouped(rows: usize, items: impl Iterator<Item = (u32, T)> + Clone) -> Self
     where
-        T: Clone + Default,
+        T: Copy + Default,
     {
-        let mut bounds = vec![0; rows + 2];
-        items.clone().for_each(|(row, _)| bounds[row as usize + 2] += 1);
-        (1..bounds.len()).for_each(|row| bounds[row] += bounds[row - 1]);
-        let mut sorted = vec![T::default(); bounds[rows + 1] as usize];
-        items.for_each(|(row, item)| {
-            let next = &mut bounds[row as usize + 1];
-            sorted[*next as usize] = item;
-            *next += 1;
-        });
-        bounds.pop();
-        Self { items: sorted, bounds }
+        let (bounds, items) = Lists::grouped(rows, items).into_parts();
+        Self { items, bounds: bounds.into_iter().map(|bound| bound as u32).collect() }
     }
 
     #[inline]

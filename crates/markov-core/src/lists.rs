@@ -70,6 +70,11 @@ impl<T> Lists<T> {
         self.bounds.push(self.items.len());
     }
 
+    /// The bounds and the items.
+    pub fn into_parts(self) -> (Vec<usize>, Vec<T>) {
+        (self.bounds, self.items)
+    }
+
     /// Removes all lists, and keeps their room.
     pub fn clear(&mut self) {
         self.bounds.truncate(1);
@@ -82,7 +87,7 @@ impl<T: Copy + Default> Lists<T> {
     pub fn grouped(len: usize, keyed: impl Iterator<Item = (u32, T)> + Clone) -> Self {
         let mut bounds = huge_pages::filled(0, len + 1);
         keyed.clone().for_each(|(key, _)| bounds[key as usize + 1] += 1);
-        let total = counts_to_cursors(&mut bounds);
+        let total = lengths_to_starts(&mut bounds);
         let mut items = huge_pages::filled(T::default(), total);
         keyed.for_each(|(key, item)| {
             let next = &mut bounds[key as usize + 1];
@@ -93,8 +98,17 @@ impl<T: Copy + Default> Lists<T> {
     }
 }
 
-/// Turns a 0 and each list's length into a 0 and each list's start, and gives the number of items.
-/// Moving each start on past its list's items turns these into bounds.
-pub(crate) fn counts_to_cursors(counts: &mut [usize]) -> usize {
+/// For items that are in the order of their keys, where those of each of `len` keys start, then
+/// where the last ones end.
+pub fn bounds_of<T>(len: usize, items: &[T], key: impl Fn(&T) -> usize) -> Vec<usize> {
+    let mut bounds = huge_pages::filled(0, len + 1);
+    items.chunk_by(|a, b| key(a) == key(b)).for_each(|list| bounds[key(&list[0])] = list.len());
+    lengths_to_starts(&mut bounds);
+    bounds
+}
+
+/// Turns each list's length into its start, and gives the number of items. If a 0 stands before
+/// them, moving each start on past its list's items turns these into bounds.
+pub(crate) fn lengths_to_starts(counts: &mut [usize]) -> usize {
     counts.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start))
 }

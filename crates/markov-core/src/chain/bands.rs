@@ -100,7 +100,8 @@ impl<W: Weight> Bands<W> {
             |link: &Link<W>| (link.slot as usize, link.weight.of(sent[link.from as usize]));
         let (fours, _) = links.as_chunks::<4>();
         // What is asked for runs on into the next band.
-        let later = self.links.items.get(self.links.range(band).start + AHEAD..).unwrap_or_default();
+        let later =
+            self.links.items.get(self.links.range(band).start + AHEAD..).unwrap_or_default();
         let (later, _) = later[..later.len().min(links.len())].as_chunks::<4>();
         for (four, later) in fours.iter().zip(later) {
             foresee_stream(later, 0);

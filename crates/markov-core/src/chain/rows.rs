@@ -4,7 +4,7 @@ use prefetch_index::prefetch_index;
 
 use crate::huge_pages;
 pub(super) use crate::lists::Lists;
-use crate::lists::counts_to_cursors;
+use crate::lists::lengths_to_starts;
 
 /// How many entries ahead a loop asks for what it will read at random.
 pub(super) const AHEAD: usize = 112;
@@ -16,7 +16,7 @@ pub(super) fn foresee_stream<T>(table: &[T], at: usize) {
     prefetch_index(table, at + 4096 / size_of::<T>());
 }
 
-/// Counts items into `len` lists by keys that are all over the place; see [`counts_to_cursors`].
+/// Counts items into `len` lists by keys that are all over the place; see [`lengths_to_starts`].
 pub(super) fn cursors<T>(len: usize, items: &[T], key: impl Fn(&T) -> u32) -> (Vec<usize>, usize) {
     let mut bounds = huge_pages::filled(0, len + 1);
     let counts = &mut bounds[1..];
@@ -27,7 +27,7 @@ pub(super) fn cursors<T>(len: usize, items: &[T], key: impl Fn(&T) -> u32) -> (V
         }
         counts[key(item) as usize] += 1;
     }
-    let total = counts_to_cursors(&mut bounds);
+    let total = lengths_to_starts(&mut bounds);
     (bounds, total)
 }
 

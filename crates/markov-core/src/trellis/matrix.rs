@@ -6,6 +6,7 @@ use fearless_simd::{Level, Simd, dispatch};
 
 use super::kernels::{Max, Sum};
 use super::{Dense, DenseView, Derived, Narrow, add_outer_products, best_sum, zip_lanes};
+use crate::lists::bounds_of;
 
 /// A matrix is also kept dense if one cell in this many has an arc: a vector loop over all cells
 /// is then faster than a plain loop over the arcs.
@@ -124,12 +125,9 @@ impl Matrix {
     /// Where the arcs that leave `from` stand among [`arcs`](Self::arcs).
     #[inline]
     pub fn range_from(&self, from: usize) -> Range<usize> {
-        let bounds = self.row_bounds.get(|| {
-            let mut bounds = vec![0; self.states + 1];
-            self.by_source.iter().for_each(|arc| bounds[arc.from as usize + 1] += 1);
-            (0..self.states).for_each(|state| bounds[state + 1] += bounds[state]);
-            bounds
-        });
+        let bounds = self
+            .row_bounds
+            .get(|| bounds_of(self.states, &self.by_source, |arc| arc.from as usize));
         bounds.get(from..from + 2).map_or(0..0, |bounds| bounds[0]..bounds[1])
     }
 

@@ -1,5 +1,5 @@
 //! Shares to their last digit, eight at a time, with the very text that `serde_json` gives them.
-//! It alone takes ten times as long as finding them did.
+//! One at a time, they take ten times as long to print as to find.
 
 use std::sync::LazyLock;
 
@@ -118,8 +118,8 @@ impl Stages {
         bytes
     }
 
-    /// The numbers that are read back as a share span 1 to 10 units of its last place. If a multiple of
-    /// ten is among them, it is the shortest; if not, the nearest whole number is taken.
+    /// The numbers that are read back as a share span 1 to 10 units of its last place. If a
+    /// multiple of ten is among them, it is the shortest; if not, the nearest whole one is taken.
     #[inline(always)]
     fn find_digits<S: Simd>(&mut self, simd: S, len: usize) {
         const EXPONENT: u64 = 0x7ff << 52;
@@ -157,6 +157,7 @@ impl Stages {
         }
     }
 
+    /// Makes the pieces of each share's text.
     #[inline(always)]
     fn spell<S: Simd>(&mut self, simd: S, len: usize) {
         for at in (0..len.min(BATCH)).step_by(LANES) {
@@ -177,7 +178,7 @@ impl Stages {
             let bits: u64x8<S> = f64x8::from_slice(simd, &self.shares[at..][..LANES]).bitcast();
             let lead = u64x8::from_slice(simd, &self.leads[at..][..LANES]);
             let steps: u32x16<S> = (u64x8::splat(simd, 1075) - (bits >> 52)).bitcast();
-            // A lead that falls on the point is 0.
+            // The lead goes in byte `places - 15`. One that falls on the point is 0.
             let place = ((steps * LOG10_2) >> 20).bitcast::<u64x8<S>>() - 14;
             let head = (lead << ((place & 7) << 3)) | u64::from_le_bytes(*b"0.000000");
             head.store_slice(&mut self.heads[at..][..LANES]);
@@ -265,8 +266,11 @@ fn the_text_is_that_of_serde_json() {
     for level in markov_core::trellis::levels() {
         for (columns, len) in [(3, 0), (1, 2), (200, 400), (7, shares.len() / 7 * 7)] {
             let mut text = b"[".to_vec();
-            fearless_simd::dispatch!(level, simd => Stages::new().write_lists(simd, shares[..len].chunks(columns), columns, &mut text));
-            let expected = serde_json::to_string(&Vec::from_iter(shares[..len].chunks(columns)));
+            let (mut stages, rows) = (Stages::new(), shares[..len].chunks(columns));
+            let expected = serde_json::to_string(&Vec::from_iter(rows.clone()));
+            fearless_simd::dispatch!(level, simd => {
+                stages.write_lists(simd, rows, columns, &mut text);
+            });
             let (ours, expected) = (String::from_utf8(text).unwrap() + "]", expected.unwrap());
             ours.split(',')
                 .zip(expected.split(','))
