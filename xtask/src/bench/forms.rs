@@ -4,13 +4,14 @@ use std::fs::{self, File};
 use std::hint::black_box;
 use std::io::{BufWriter, sink};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use hmm_convert::{DEFAULT_BUDGET, DEFAULT_TOLERANCE, Form, Model, difference};
 use hmm_nd::{Discrete, FitOptions, Generative, Hmm, Nondeterministic, SymbolId, Trainable};
 use hmm_se::{Categorical, StateHmm, Transitions};
 use markov_core::hmm::Frozen;
 use markov_core::io::Input;
 use markov_core::{Alphabet, Normalization, generator};
+use rand::RngExt;
 
 use super::Bench;
 use super::case::{Interface, Size, process_seconds};
@@ -24,6 +25,7 @@ pub(super) fn run(bench: &Bench) -> Result<()> {
         for form in Form::ALL {
             sequences(bench, &random_model(bench, form, STATES, SYMBOLS)?, size, lines)?;
         }
+        uneven_posteriors(bench, size, lines)?;
     }
     for (size, symbols) in [(Size::Tiny, 2), (Size::Usual, 100), (Size::Large, 1000)] {
         for form in Form::ALL {
@@ -148,7 +150,7 @@ fn sequences(bench: &Bench, model: &Model, size: Size, lines: usize) -> Result<(
         let mut filter = model.filter();
         keep(string.chunks(1).try_for_each(|symbol| filter.push(symbol)))
     })?;
-    each("predict", "predict --top 1", &mut |string| {
+    each("predict", "predict", &mut |string| {
         let mut filter = model.filter();
         keep(filter.push(string).map(|()| filter.predict()))
     })?;
@@ -174,6 +176,40 @@ fn sequences(bench: &Bench, model: &Model, size: Size, lines: usize) -> Result<(
     whole("path", "path model -i paths", &mut || {
         paths.iter().try_for_each(|path| keep(worker.path_prob(path)))
     })
+}
+
+/// Shares that are mostly tiny, or mostly 0, make other text than those of a random model.
+fn uneven_posteriors(bench: &Bench, size: Size, lines: usize) -> Result<()> {
+    for shape in ["peaked", "sparse"] {
+        let mut rng = generator(4);
+        let rows = (0..STATES).map(|state| {
+            let weights = (0..SYMBOLS).map(|symbol| match shape {
+                "peaked" => 1e-30_f64.powf(rng.random()),
+                _ => f64::from(symbol % STATES == state || rng.random_bool(0.05)),
+            });
+            let weights: Vec<_> = weights.collect();
+            let (sum, row) = (weights.iter().sum::<f64>(), (0..).map(SymbolId).zip(weights));
+            row.filter(|entry| entry.1 > 0.0)
+                .map(|(symbol, weight)| (symbol, weight / sum))
+                .collect()
+        });
+        let Model::StateEmissions(even) =
+            random_model(bench, Form::StateEmissions, STATES, SYMBOLS)?
+        else {
+            bail!("the model has another form");
+        };
+        let emissions = Categorical::from_rows(even.symbols().clone(), rows.collect())?;
+        let model = Model::from(StateHmm::new(even.transitions().clone(), emissions)?);
+        model.save(bench.scratch("model"))?;
+        let (data, mut worker) = (samples(bench, &model, lines, LENGTH)?, model.worker());
+        let (feature, input) =
+            (format!("posterior, {shape} emissions, JSON"), format!("{lines} × {LENGTH} symbols"));
+        time(bench, (&feature, size, &input), "posterior model -i input --json", || {
+            worker.posteriors_each(&data, |shares| drop(black_box(shares)));
+            Ok(())
+        })?;
+    }
+    Ok(())
 }
 
 /// The library's times include loading and saving, as the binary's must.

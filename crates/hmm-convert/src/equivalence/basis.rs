@@ -7,6 +7,7 @@ use fearless_simd::prelude::*;
 use markov_core::huge_pages;
 
 use super::blocks::{Block, LANES, Line, Sums, Terms, Vector, lanes};
+use super::places::Places;
 use super::spans::Rows;
 
 /// What is left of an entry counts as 0 below this share of the terms that cancelled in it. Judging
@@ -21,6 +22,8 @@ pub(super) struct Basis {
     rows: Rows,
     /// The entries of all rows beside their pivots.
     pub(super) entries: usize,
+    /// All else here goes by the states' places.
+    places: Places,
     remainder: Remainder,
     rest: Vector,
 }
@@ -45,7 +48,14 @@ impl Basis {
             pending: Pending { bits: vec![0; blocks.div_ceil(LANES)], words: BinaryHeap::new() },
         };
         let rows = Rows::with_capacity(blocks * LANES);
-        Self { pivots: Vec::new(), rows, entries: 0, remainder, rest: Vec::new() }
+        Self {
+            pivots: Vec::new(),
+            rows,
+            entries: 0,
+            places: Places::new(blocks),
+            remainder,
+            rest: Vec::new(),
+        }
     }
 
     /// Adds a row if `vector` is outside the span, and says so. Tells `along` the size of its
@@ -57,9 +67,10 @@ impl Basis {
         vector: &[Block],
         mut along: impl FnMut(usize, f64),
     ) -> bool {
-        let Self { pivots, rows, remainder, rest, .. } = self;
+        let Self { pivots, rows, places, remainder, rest, .. } = self;
+        places.place(vector, rest);
         let mut mark = 0;
-        remainder.add(simd, vector.iter().map(|block| block.terms(simd)), &mut mark);
+        remainder.add(simd, rest.drain(..).map(|block| block.terms(simd)), &mut mark);
         while let Some(row) = remainder.pending.pop() {
             let pivot = pivots[row] as usize;
             let value = remainder.sums.entries()(pivot).unwrap_or(0.0);

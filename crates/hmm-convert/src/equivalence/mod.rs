@@ -7,6 +7,7 @@ mod basis;
 mod blocks;
 mod leaders;
 mod pair;
+mod places;
 mod spans;
 mod stepper;
 
@@ -69,8 +70,17 @@ pub struct Witness {
 ///
 /// The models are too large and dense to compare.
 pub fn difference(a: &Model, b: &Model, tolerance: f64) -> Result<Option<Witness>, ConvertError> {
+    difference_at(Level::new(), a, b, tolerance)
+}
+
+fn difference_at(
+    level: Level,
+    a: &Model,
+    b: &Model,
+    tolerance: f64,
+) -> Result<Option<Witness>, ConvertError> {
     let pair = Pair::new(a, b);
-    dispatch!(Level::new(), simd => search(simd, &pair, [a, b], tolerance))
+    dispatch!(level, simd => search(simd, &pair, [a, b], tolerance))
 }
 
 #[inline(always)]
@@ -183,4 +193,28 @@ fn score(symbols: Vec<String>, models: [&Model; 2]) -> Witness {
         ids.and_then(|ids| model.score(&ids).ok()).unwrap_or(LogProb::IMPOSSIBLE)
     });
     Witness { symbols, log_probs }
+}
+
+#[test]
+fn every_instruction_set_finds_the_same_witness() {
+    // Each state of a ring leads to the next three, and only the last one can tell two rings apart.
+    let ring = |last: f64| {
+        let arcs = (0..30 * 6).map(|arc| {
+            let (from, share) = (arc / 6, if arc / 6 == 29 { last } else { 0.3 });
+            let (symbol, prob) = [("a", share), ("b", 1.0 - share)][arc % 2];
+            (
+                from.to_string(),
+                symbol.to_owned(),
+                ((from + 1 + arc % 3) % 30).to_string(),
+                prob / 3.0,
+            )
+        });
+        Model::from(crate::Nondeterministic::from_names([("0".to_owned(), 1.0)], arcs).unwrap())
+    };
+    let other = ring(0.3).convert(crate::Form::StateEmissions, crate::DEFAULT_BUDGET).unwrap();
+    for level in markov_core::trellis::levels() {
+        let witness = |last| difference_at(level, &ring(last), &other, DEFAULT_TOLERANCE).unwrap();
+        assert_eq!(witness(0.3), None);
+        assert_eq!(witness(0.4).unwrap().symbols.len(), 11);
+    }
 }

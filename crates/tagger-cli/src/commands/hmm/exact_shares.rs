@@ -11,8 +11,11 @@ use super::decimals::{LANES, WHOLE, eight_digits};
 /// How many shares go through each stage together.
 const BATCH: usize = 16 * LANES;
 
-/// More than is written for one share and the punctuation after it.
-const ROOM: usize = 32;
+/// The longest run of zeros that is written with the share after it.
+const SHORT_RUN: usize = 32;
+
+/// More than is written for one share, the zeros before it and the punctuation after it.
+const ROOM: usize = 4 * SHORT_RUN + 64;
 
 /// Smaller shares are left to the library, as their power of ten would overflow.
 const SMALLEST: f64 = 1e-280;
@@ -27,95 +30,121 @@ const ZEROS: u64 = u64::from_le_bytes([b'0'; 8]);
 
 /// Shares on their way to being text. Each stage is a short loop, so that many are under way at once.
 pub(super) struct Stages {
+    /// Zeros are left out, but for the last of a row.
     shares: [f64; BATCH],
-    /// Each share's entry of [`POWERS`].
+    /// Twice the zeros before each share, plus one if it ends its row.
+    marks: [u64; BATCH],
+    /// Its entry of [`POWERS`].
     powers: [[f64; 2]; BATCH],
-    /// Its [`digits`](Self::digits) as numbers.
-    numbers: [[f64; BATCH]; 2],
-    /// The first of the 17 digits that end at a share's [`places`]; over 9 if that is in doubt.
+    /// The first of the 17 digits that end at its [`places`]; over 9 if that is in doubt.
     leads: [u64; BATCH],
-    /// The next eight and the last eight, as text.
-    digits: [[u64; BATCH]; 2],
-    /// How many of those sixteen stand before the zeros at their end.
-    counts: [u64; BATCH],
-    /// For a share that needs no exponent, the text up to those sixteen, and its length; else 0.
-    heads: [u64; BATCH],
-    head_lens: [u64; BATCH],
-    text: [u8; BATCH * ROOM],
+    /// The next eight and the last eight.
+    numbers: [[f64; BATCH]; 2],
+    /// Its text in four pieces: what precedes those sixteen, they, and any exponent with a comma.
+    pieces: [[u64; BATCH]; 4],
+    /// A byte each for where the sixteen start, where the last piece does, and where that ends;
+    /// 0 for a share in doubt.
+    offsets: [u64; BATCH],
+    text: Vec<u8>,
 }
 
 impl Stages {
     pub(super) fn new() -> Self {
-        let (shares, leads) = ([0.0; BATCH], [0; BATCH]);
-        let (numbers, digits, text) = ([shares; 2], [leads; 2], [0; BATCH * ROOM]);
-        Self {
-            shares,
-            powers: [[0.0; 2]; BATCH],
-            numbers,
-            leads,
-            digits,
-            counts: leads,
-            heads: leads,
-            head_lens: leads,
-            text,
-        }
+        let (shares, marks, powers) = ([0.0; BATCH], [0; BATCH], [[0.0; 2]; BATCH]);
+        let (numbers, pieces, text) = ([shares; 2], [marks; 4], vec![0; BATCH * ROOM]);
+        Self { shares, marks, powers, leads: marks, numbers, pieces, offsets: marks, text }
     }
 
-    /// Appends rows of `columns` shares as JSON lists, with commas between the lists.
+    /// Appends rows of shares, none of them empty, as JSON lists with commas between them.
     #[inline(always)]
-    pub(super) fn write_lists<'a>(
+    pub(super) fn write_lists<'a, S: Simd>(
         &mut self,
-        simd: impl Simd,
+        simd: S,
         mut rows: impl Iterator<Item = &'a [f64]>,
-        columns: usize,
         out: &mut Vec<u8>,
     ) {
         let Some(mut row) = rows.next() else { return };
         out.push(b'[');
-        let (powers, mut left) = (&*POWERS, columns);
+        let (powers, mut zeros) = (&*POWERS, 0);
         while !row.is_empty() {
             let mut len = 0;
-            while len < BATCH && !row.is_empty() {
-                let (taken, rest) = row.split_at(row.len().min(BATCH - len));
-                self.shares[len..][..taken.len()].copy_from_slice(taken);
-                len += taken.len();
+            while len + LANES <= BATCH && !row.is_empty() {
+                let (taken, rest) = row.split_at(row.len().min(LANES));
+                len = self.take(simd, taken, rest.is_empty(), len, &mut zeros);
                 row = if rest.is_empty() { rows.next().unwrap_or_default() } else { rest };
             }
             for at in 0..len.min(BATCH) {
-                let exponent = (self.shares[at].to_bits() >> 52) as usize % powers.len();
-                self.powers[at] = powers[exponent];
+                self.powers[at] = powers[(self.shares[at].to_bits() >> 52) as usize % powers.len()];
             }
             self.find_digits(simd, len);
             self.spell(simd, len);
-            let bytes = self.write(len, columns, &mut left);
-            out.extend_from_slice(&self.text[..bytes]);
+            self.write(len, out);
         }
         out.truncate(out.len() - ",[".len());
     }
 
-    /// Gives the length of the text. `left` counts down the columns of the row in hand.
+    /// Adds up to eight shares to the `len` in the batch, and gives its new length.
     #[inline(always)]
-    fn write(&mut self, len: usize, columns: usize, left: &mut usize) -> usize {
-        let (mut bytes, mut columns_left) = (0, *left);
-        for at in 0..len.min(BATCH) {
-            let room = &mut self.text[bytes..][..ROOM];
-            let (digits, count) =
-                ([self.digits[0][at], self.digits[1][at]], self.counts[at] as usize);
-            let len = match self.head_lens[at] as usize % 8 {
-                0 => write_other(self.shares[at], self.leads[at], digits, count, room),
-                head_len => {
-                    put(&self.heads[at].to_le_bytes(), room);
-                    put_digits(digits, &mut room[head_len..]);
-                    head_len + count
-                }
-            };
-            (columns_left, bytes) = match columns_left {
-                1 => (columns, bytes + len + put(b"],[", &mut room[len..])),
-                _ => (columns_left - 1, bytes + len + put(b",", &mut room[len..])),
-            };
+    fn take<S: Simd>(
+        &mut self,
+        simd: S,
+        shares: &[f64],
+        ends_row: bool,
+        mut len: usize,
+        zeros: &mut u64,
+    ) -> usize {
+        let lanes = match shares.first_chunk::<LANES>() {
+            Some(&whole) => f64x8::simd_from(simd, whole),
+            None => f64x8::from_fn(simd, |lane| shares.get(lane).copied().unwrap_or(0.0)),
+        };
+        let mut kept = lanes.bitcast::<u64x8<S>>().simd_gt(0).to_bitmask();
+        kept |= u64::from(ends_row) << (shares.len() - 1);
+        if kept == (1 << shares.len()) - 1 {
+            lanes.store_slice(&mut self.shares[len..][..LANES]);
+            self.marks[len..][..LANES].fill(0);
+            self.marks[len] = 2 * std::mem::take(zeros);
+            len += shares.len();
+        } else {
+            let mut passed = 0;
+            while kept != 0 {
+                let lane = kept.trailing_zeros() as usize;
+                self.marks[len] = 2 * (std::mem::take(zeros) + (lane - passed) as u64);
+                self.shares[len] = shares[lane];
+                (len, passed, kept) = (len + 1, lane + 1, kept & (kept - 1));
+            }
+            *zeros += (shares.len() - passed) as u64;
         }
-        *left = columns_left;
-        bytes
+        if ends_row {
+            self.marks[len - 1] |= 1;
+        }
+        len
+    }
+
+    #[inline(always)]
+    fn write(&mut self, len: usize, out: &mut Vec<u8>) {
+        const RUN: [[u8; 4]; SHORT_RUN] = [*b"0.0,"; SHORT_RUN];
+        let (text, mut bytes) = (self.text.as_mut_slice(), 0);
+        for at in 0..len.min(BATCH) {
+            let mark = self.marks[at] as usize;
+            if mark / 2 > SHORT_RUN {
+                out.extend_from_slice(&text[..std::mem::take(&mut bytes)]);
+                (0..mark / 2).for_each(|_| out.extend_from_slice(&RUN[0]));
+            } else if mark > 1 {
+                text[bytes..][..4 * SHORT_RUN].copy_from_slice(RUN.as_flattened());
+                bytes += mark / 2 * 4;
+            }
+            let room = &mut text[bytes..][..64];
+            let [digits, tail, end, ..] = self.offsets[at].to_le_bytes().map(|at| at as usize % 32);
+            for (pieces, start) in self.pieces.iter().zip([0, digits, digits + 8, tail]) {
+                room[start..][..8].copy_from_slice(&pieces[at].to_le_bytes());
+            }
+            bytes += if end == 0 { by_library(self.shares[at], room) } else { end };
+            if mark % 2 == 1 {
+                text[bytes - 1..][..3].copy_from_slice(b"],[");
+                bytes += 2;
+            }
+        }
+        out.extend_from_slice(&text[..bytes]);
     }
 
     /// The numbers that are read back as a share span 1 to 10 units of its last place. If a
@@ -160,54 +189,92 @@ impl Stages {
     /// Makes the pieces of each share's text.
     #[inline(always)]
     fn spell<S: Simd>(&mut self, simd: S, len: usize) {
-        for at in (0..len.min(BATCH)).step_by(LANES) {
-            let middle = eight_digits(f64x8::from_slice(simd, &self.numbers[0][at..][..LANES]));
-            let last = eight_digits(f64x8::from_slice(simd, &self.numbers[1][at..][..LANES]));
-            (middle | ZEROS).store_slice(&mut self.digits[0][at..][..LANES]);
-            (last | ZEROS).store_slice(&mut self.digits[1][at..][..LANES]);
-            let has_last = last.simd_gt(0);
-            // A bit for each digit that is not 0, passed on to those before it.
-            let marks =
-                (has_last.select(last, middle) + 0x7f7f_7f7f_7f7f_7f7f) & 0x8080_8080_8080_8080;
-            let marks = marks | (marks >> 8);
-            let marks = marks | (marks >> 16);
-            let count = (marks | (marks >> 32)).count_ones();
-            has_last.select(count + 8, count).store_slice(&mut self.counts[at..][..LANES]);
+        let starts = (0..len.min(BATCH)).step_by(LANES);
+        for (numbers, digits) in self.numbers.iter().zip(&mut self.pieces[1..]) {
+            for at in starts.clone() {
+                let numbers = f64x8::from_slice(simd, &numbers[at..][..LANES]);
+                eight_digits(numbers).store_slice(&mut digits[at..][..LANES]);
+            }
         }
-        for at in (0..len.min(BATCH)).step_by(LANES) {
+        for at in starts {
             let bits: u64x8<S> = f64x8::from_slice(simd, &self.shares[at..][..LANES]).bitcast();
             let lead = u64x8::from_slice(simd, &self.leads[at..][..LANES]);
-            let steps: u32x16<S> = (u64x8::splat(simd, 1075) - (bits >> 52)).bitcast();
-            // The lead goes in byte `places - 15`. One that falls on the point is 0.
-            let place = ((steps * LOG10_2) >> 20).bitcast::<u64x8<S>>() - 14;
-            let head = (lead << ((place & 7) << 3)) | u64::from_le_bytes(*b"0.000000");
-            head.store_slice(&mut self.heads[at..][..LANES]);
-            let is_plain = lead.simd_lt(10) & bits.simd_ge(1e-5_f64.to_bits());
-            is_plain
-                .select(place + 1, u64x8::splat(simd, 0))
-                .store_slice(&mut self.head_lens[at..][..LANES]);
+            let middle = u64x8::from_slice(simd, &self.pieces[1][at..][..LANES]);
+            let last = u64x8::from_slice(simd, &self.pieces[2][at..][..LANES]);
+            let (pieces, offsets) = lay_out(bits, lead, middle, last);
+            for (piece, pieces) in pieces.into_iter().zip(&mut self.pieces) {
+                piece.store_slice(&mut pieces[at..][..LANES]);
+            }
+            offsets.store_slice(&mut self.offsets[at..][..LANES]);
         }
     }
 }
 
+/// The pieces and offsets of eight shares, given their bits and their 17 digits.
 #[inline(always)]
-fn put_digits([middle, last]: [u64; 2], room: &mut [u8]) {
-    put(&middle.to_le_bytes(), room);
-    put(&last.to_le_bytes(), &mut room[8..]);
+fn lay_out<S: Simd>(
+    bits: u64x8<S>,
+    lead: u64x8<S>,
+    mut middle: u64x8<S>,
+    mut last: u64x8<S>,
+) -> ([u64x8<S>; 4], u64x8<S>) {
+    let zero = u64x8::splat(bits.simd, 0);
+    // A bit for each digit that is not 0, passed on to those before it, counts those that stay.
+    let has_last = last.simd_gt(0);
+    let stay = (has_last.select(last, middle) + 0x7f7f_7f7f_7f7f_7f7f) & 0x8080_8080_8080_8080;
+    let stay = stay | (stay >> 8);
+    let stay = stay | (stay >> 16);
+    let count = (stay | (stay >> 32)).count_ones() + has_last.select(zero + 8, zero);
+
+    // Without an exponent, the lead goes in byte `places - 15`. One that falls on the point is 0.
+    let steps: u32x16<S> = (zero + 1075 - (bits >> 52)).bitcast();
+    let place = ((steps * LOG10_2) >> 20).bitcast::<u64x8<S>>() - 14;
+    let mut head = (lead << ((place & 7) << 3)) | u64::from_le_bytes(*b"0.000000");
+    let (mut start, mut end) = (place + 1, place + 1 + count);
+    let (mut tail, mut tail_len, mut is_sure) =
+        (zero + u64::from(b','), zero + 1, lead.simd_lt(10));
+
+    let is_small = bits.simd_lt(1e-5_f64.to_bits());
+    if (is_small | !is_sure).any_true() {
+        let shifts = is_small & lead.simd_eq(0);
+        let first = shifts.select(middle & 0xff, lead);
+        middle = shifts.select((middle >> 8) | (last << 56), middle);
+        last = shifts.select(last >> 8, last);
+        let count = shifts.select(count - 1, count);
+        head = is_small.select(first | u64::from_le_bytes(*b"0.000000"), head);
+        start = is_small.select(zero + 2, start);
+        end = is_small.select(count.simd_gt(0).select(count + 2, zero + 1), end);
+
+        let exponent: u32x16<S> = shifts.select(place, place - 1).bitcast();
+        let (hundreds, tens) = ((exponent * 41) >> 12, (exponent * 205) >> 11);
+        let digits = hundreds | ((tens - hundreds * 10) << 8) | ((exponent - tens * 10) << 16);
+        let exponent: u64x8<S> = exponent.bitcast();
+        let skipped =
+            exponent.simd_lt(10).select(zero + 2, exponent.simd_lt(100).select(zero + 1, zero));
+        let text = (digits.bitcast::<u64x8<S>>() | u64::from(u32::from_le_bytes(*b"000,")))
+            >> (skipped << 3);
+        tail = is_small.select((text << 16) | u64::from(u16::from_le_bytes(*b"e-")), tail);
+        tail_len = is_small.select(zero + 6 - skipped, tail_len);
+
+        let is_one = bits.simd_eq(1.0_f64.to_bits());
+        let is_whole = is_one | bits.simd_eq(0);
+        tail = is_whole
+            .select(is_one.select(zero + 1, zero) | u64::from(u32::from_le_bytes(*b"0.0,")), tail);
+        (start, end) = (is_whole.select(zero, start), is_whole.select(zero, end));
+        (tail_len, is_sure) = (is_whole.select(zero + 4, tail_len), is_sure | is_whole);
+    }
+    let offsets = is_sure.select(start | (end << 8) | ((end + tail_len) << 16), zero);
+    ([head, middle | ZEROS, last | ZEROS, tail], offsets)
 }
 
-#[inline(always)]
-fn put<const LEN: usize>(text: &[u8; LEN], room: &mut [u8]) -> usize {
-    room[..LEN].copy_from_slice(text);
-    LEN
-}
-
+/// Writes a share and a comma, and gives their length.
 #[cold]
 fn by_library(share: f64, room: &mut [u8]) -> usize {
     let mut buffer = zmij::Buffer::new();
     let text = if share.is_finite() { buffer.format_finite(share) } else { "null" };
     room[..text.len()].copy_from_slice(text.as_bytes());
-    text.len()
+    room[text.len()] = b',';
+    text.len() + 1
 }
 
 /// The decimal places at which a share below 1 is from 1 to 10 units away from the next `f64`.
@@ -227,26 +294,6 @@ static POWERS: LazyLock<[[f64; 2]; 1024]> = LazyLock::new(|| {
     std::array::from_fn(|exponent| powers.get(places(exponent)).copied().unwrap_or_default())
 });
 
-/// Writes a share that needs an exponent, or that is in doubt, and gives its length.
-#[inline(always)]
-fn write_other(share: f64, lead: u64, digits: [u64; 2], count: usize, room: &mut [u8]) -> usize {
-    if lead > 9 {
-        return if share.to_bits() == 0 { put(b"0.0", room) } else { by_library(share, room) };
-    }
-    let (places, has_lead) = (places((share.to_bits() >> 52) as usize), usize::from(lead != 0));
-    put_digits(digits, &mut room[has_lead + 1..]);
-    put(&[if lead != 0 { lead } else { digits[0] } as u8 | b'0', b'.'], room);
-    let end = 1 + has_lead + count;
-    let end = if end == 2 { 1 } else { end };
-    let exponent = places - 15 - has_lead;
-    let digits = [exponent / 100, exponent / 10 % 10, exponent % 10, 0].map(|x| x as u8 | b'0');
-    let skipped = usize::from(exponent < 100) + usize::from(exponent < 10);
-    room[end..][..2].copy_from_slice(b"e-");
-    room[end + 2..][..4]
-        .copy_from_slice(&(u32::from_le_bytes(digits) >> (8 * skipped)).to_le_bytes());
-    end + 5 - skipped
-}
-
 #[test]
 fn the_text_is_that_of_serde_json() {
     use rand::RngExt;
@@ -263,13 +310,16 @@ fn the_text_is_that_of_serde_json() {
         let any = f64::from_bits(rng.random_range(0..1.0_f64.to_bits()));
         shares.extend([any, rng.random::<f64>().powi(5), rng.random::<f32>().into()]);
     }
+    for run in 0..80 {
+        shares.extend(std::iter::repeat_n(0.0, run).chain([[1.0, 0.3, 1e-9][run % 3]]));
+    }
     for level in markov_core::trellis::levels() {
-        for (columns, len) in [(3, 0), (1, 2), (200, 400), (7, shares.len() / 7 * 7)] {
+        for (columns, len) in [(3, 0), (1, 2), (7, shares.len()), (200, shares.len())] {
             let mut text = b"[".to_vec();
             let (mut stages, rows) = (Stages::new(), shares[..len].chunks(columns));
             let expected = serde_json::to_string(&Vec::from_iter(rows.clone()));
             fearless_simd::dispatch!(level, simd => {
-                stages.write_lists(simd, rows, columns, &mut text);
+                stages.write_lists(simd, rows, &mut text);
             });
             let (ours, expected) = (String::from_utf8(text).unwrap() + "]", expected.unwrap());
             ours.split(',')

@@ -179,7 +179,7 @@ impl<'a> Table<'a> {
         out: &mut Vec<u8>,
     ) -> Result<()> {
         out.extend_from_slice(self.json_start.as_bytes());
-        dispatch!(Level::new(), simd => stages.write_lists(simd, rows, self.states.len(), out));
+        dispatch!(Level::new(), simd => stages.write_lists(simd, rows, out));
         out.push(b']');
         // The probability's keys join this object, so its opening brace becomes a comma.
         let brace = out.len();
