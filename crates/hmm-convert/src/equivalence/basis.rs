@@ -68,7 +68,7 @@ impl Basis {
         mut along: impl FnMut(usize, f64),
     ) -> bool {
         let Self { pivots, rows, places, remainder, rest, .. } = self;
-        places.place(vector, rest);
+        places.place(simd, vector, rest);
         let mut mark = 0;
         remainder.add(simd, rest.drain(..).map(|block| block.terms(simd)), &mut mark);
         while let Some(row) = remainder.pending.pop() {
@@ -108,10 +108,15 @@ impl Basis {
 /// The entry that is furthest from 0, and its state.
 #[inline(always)]
 fn largest(vector: &[Block]) -> Option<(usize, f64)> {
-    let entries = vector.iter().flat_map(|block| {
-        lanes(block.present).map(move |lane| (block.state(lane), block.values[lane]))
-    });
-    entries.max_by(|a, b| a.1.abs().total_cmp(&b.1.abs()))
+    let mut best = None::<(usize, f64)>;
+    for block in vector {
+        for lane in lanes(block.present) {
+            if best.is_none_or(|(_, value)| block.values[lane].abs() >= value.abs()) {
+                best = Some((block.state(lane), block.values[lane]));
+            }
+        }
+    }
+    best
 }
 
 impl Remainder {

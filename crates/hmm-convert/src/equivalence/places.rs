@@ -1,6 +1,9 @@
 //! Where the basis keeps each state. States that turn up a few to a block are packed in the order
 //! in which they come, lest rows be long runs of blocks with one entry each.
 
+use fearless_simd::prelude::*;
+use fearless_simd::{f64x8, mask64x8};
+
 use super::blocks::{Block, LANES, Vector, lanes};
 
 const UNSEEN: u32 = u32::MAX;
@@ -28,7 +31,7 @@ impl Places {
 
     /// Fills `placed` with the entries of `vector`. It needs no more blocks than there were.
     #[inline(always)]
-    pub(super) fn place(&mut self, vector: &[Block], placed: &mut Vector) {
+    pub(super) fn place(&mut self, simd: impl Simd, vector: &[Block], placed: &mut Vector) {
         placed.clear();
         for block in vector {
             let home = &mut self.homes[block.index as usize];
@@ -43,10 +46,12 @@ impl Places {
             }
             for lane in lanes(block.present) {
                 let place = self.of_state(block.state(lane));
-                let own = place as usize % LANES;
+                let present = 1 << (place as usize % LANES);
+                let (value, zero) =
+                    (f64x8::splat(simd, block.values[lane]), f64x8::splat(simd, 0.0));
                 let values =
-                    std::array::from_fn(|at| if at == own { block.values[lane] } else { 0.0 });
-                placed.push(Block { index: place / LANES as u32, present: 1 << own, values });
+                    mask64x8::from_bitmask(simd, present.into()).select(value, zero).into();
+                placed.push(Block { index: place / LANES as u32, present, values });
             }
         }
     }

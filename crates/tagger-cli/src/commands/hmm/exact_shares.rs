@@ -176,13 +176,21 @@ impl Stages {
                 & share.simd_gt(SMALLEST)
                 & share.simd_lt(1.0);
 
-            let carry = ((rounded + 0.5) * 1e-8).floor();
-            let (upper, last) = (upper + carry, rounded - carry * 1e8);
-            let lead = ((upper + 0.5) * 1e-8).floor();
-            (upper - lead * 1e8).store_slice(&mut middles[at..][..LANES]);
-            last.store_slice(&mut lasts[at..][..LANES]);
-            let lead = is_sure.select(lead, f64x8::splat(simd, 10.0)) + WHOLE;
-            (lead.bitcast::<u64x8<S>>() & 0xf).store_slice(&mut self.leads[at..][..LANES]);
+            // A lead of 10 marks the doubt.
+            is_sure
+                .select(upper, f64x8::splat(simd, 1.05e9))
+                .store_slice(&mut middles[at..][..LANES]);
+            is_sure.select(rounded, f64x8::splat(simd, 0.0)).store_slice(&mut lasts[at..][..LANES]);
+        }
+        for at in (0..len.min(BATCH)).step_by(LANES) {
+            let (middles, lasts) = (&mut middles[at..][..LANES], &mut lasts[at..][..LANES]);
+            let (upper, lower) = (f64x8::from_slice(simd, middles), f64x8::from_slice(simd, lasts));
+            let carry = lower.mul_add(1e-8, 0.5e-8).floor();
+            let lead = (upper + carry).mul_add(1e-8, 0.5e-8).floor();
+            lead.mul_add(-1e8, upper + carry).store_slice(middles);
+            carry.mul_add(-1e8, lower).store_slice(lasts);
+            ((lead + WHOLE).bitcast::<u64x8<S>>() & 0xf)
+                .store_slice(&mut self.leads[at..][..LANES]);
         }
     }
 
