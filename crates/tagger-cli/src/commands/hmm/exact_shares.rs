@@ -4,7 +4,7 @@
 use std::sync::LazyLock;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f64x8, u32x16, u64x8};
+use fearless_simd::{f64x8, u8x64, u32x16, u64x8};
 
 use super::decimals::{LANES, WHOLE, eight_digits};
 
@@ -14,8 +14,8 @@ const BATCH: usize = 16 * LANES;
 /// The longest run of zeros that is written with the share after it.
 const SHORT_RUN: usize = 32;
 
-/// More than is written for one share, the zeros before it and the punctuation after it.
-const ROOM: usize = 4 * SHORT_RUN + 64;
+/// A batch takes a third of this. Any place of 16 bits and offset of 8 fit, so none is checked.
+const TEXT_BYTES: usize = (1 << 16) + (1 << 9);
 
 /// Smaller shares are left to the library, as their power of ten would overflow.
 const SMALLEST: f64 = 1e-280;
@@ -29,6 +29,7 @@ const LOG10_2: u32 = 315_653;
 const ZEROS: u64 = u64::from_le_bytes([b'0'; 8]);
 
 /// Shares on their way to being text. Each stage is a short loop, so that many are under way at once.
+#[repr(C, align(64))]
 pub(super) struct Stages {
     /// Zeros are left out, but for the last of a row.
     shares: [f64; BATCH],
@@ -44,15 +45,24 @@ pub(super) struct Stages {
     pieces: [[u64; BATCH]; 4],
     /// A byte each for where the sixteen start, where the last piece does, and where that ends;
     /// 0 for a share in doubt.
-    offsets: [u64; BATCH],
-    text: Vec<u8>,
+    offsets: [[u8; 8]; BATCH],
+    text: Box<[u8; TEXT_BYTES]>,
 }
 
 impl Stages {
     pub(super) fn new() -> Self {
         let (shares, marks, powers) = ([0.0; BATCH], [0; BATCH], [[0.0; 2]; BATCH]);
-        let (numbers, pieces, text) = ([shares; 2], [marks; 4], vec![0; BATCH * ROOM]);
-        Self { shares, marks, powers, leads: marks, numbers, pieces, offsets: marks, text }
+        let (numbers, pieces, text) = ([shares; 2], [marks; 4], Box::new([0; TEXT_BYTES]));
+        Self {
+            shares,
+            marks,
+            powers,
+            leads: marks,
+            numbers,
+            pieces,
+            offsets: [[0; 8]; BATCH],
+            text,
+        }
     }
 
     /// Appends rows of shares, none of them empty, as JSON lists with commas between them.
@@ -123,9 +133,22 @@ impl Stages {
     #[inline(always)]
     fn write(&mut self, len: usize, out: &mut Vec<u8>) {
         const RUN: [[u8; 4]; SHORT_RUN] = [*b"0.0,"; SHORT_RUN];
-        let (text, mut bytes) = (self.text.as_mut_slice(), 0);
+        let (text, mut bytes) = (&mut *self.text, 0);
         for at in 0..len.min(BATCH) {
-            let mark = self.marks[at] as usize;
+            let (mark, [digits, tail, end, ..]) = (self.marks[at] as usize, &self.offsets[at]);
+            let put = |text: &mut [u8; TEXT_BYTES], bytes: usize| {
+                let [head, middle, last, rest] = self.pieces.each_ref().map(|pieces| pieces[at]);
+                let bytes = usize::from(bytes as u16);
+                text[bytes..][..8].copy_from_slice(&head.to_le_bytes());
+                let digits = &mut text[bytes + usize::from(*digits)..][..16];
+                digits.copy_from_slice([middle, last].map(u64::to_le_bytes).as_flattened());
+                text[bytes + usize::from(*tail)..][..8].copy_from_slice(&rest.to_le_bytes());
+                usize::from(*end)
+            };
+            if mark == 0 && *end != 0 {
+                bytes += put(text, bytes);
+                continue;
+            }
             if mark / 2 > SHORT_RUN {
                 out.extend_from_slice(&text[..std::mem::take(&mut bytes)]);
                 (0..mark / 2).for_each(|_| out.extend_from_slice(&RUN[0]));
@@ -133,12 +156,10 @@ impl Stages {
                 text[bytes..][..4 * SHORT_RUN].copy_from_slice(RUN.as_flattened());
                 bytes += mark / 2 * 4;
             }
-            let room = &mut text[bytes..][..64];
-            let [digits, tail, end, ..] = self.offsets[at].to_le_bytes().map(|at| at as usize % 32);
-            for (pieces, start) in self.pieces.iter().zip([0, digits, digits + 8, tail]) {
-                room[start..][..8].copy_from_slice(&pieces[at].to_le_bytes());
-            }
-            bytes += if end == 0 { by_library(self.shares[at], room) } else { end };
+            bytes += match end {
+                0 => by_library(self.shares[at], &mut text[bytes..]),
+                _ => put(text, bytes),
+            };
             if mark % 2 == 1 {
                 text[bytes - 1..][..3].copy_from_slice(b"],[");
                 bytes += 2;
@@ -213,7 +234,9 @@ impl Stages {
             for (piece, pieces) in pieces.into_iter().zip(&mut self.pieces) {
                 piece.store_slice(&mut pieces[at..][..LANES]);
             }
-            offsets.store_slice(&mut self.offsets[at..][..LANES]);
+            offsets
+                .bitcast::<u8x64<S>>()
+                .store_slice(self.offsets[at..][..LANES].as_flattened_mut());
         }
     }
 }
