@@ -180,6 +180,10 @@ fn sequences(bench: &Bench, model: &Model, size: Size, lines: usize) -> Result<(
 
 /// Shares that are mostly tiny, or mostly 0, make other text than those of a random model.
 fn uneven_posteriors(bench: &Bench, size: Size, lines: usize) -> Result<()> {
+    let Model::StateEmissions(even) = random_model(bench, Form::StateEmissions, STATES, SYMBOLS)?
+    else {
+        bail!("the model has another form");
+    };
     for shape in ["peaked", "sparse"] {
         let mut rng = generator(4);
         let rows = (0..STATES).map(|state| {
@@ -193,11 +197,6 @@ fn uneven_posteriors(bench: &Bench, size: Size, lines: usize) -> Result<()> {
                 .map(|(symbol, weight)| (symbol, weight / sum))
                 .collect()
         });
-        let Model::StateEmissions(even) =
-            random_model(bench, Form::StateEmissions, STATES, SYMBOLS)?
-        else {
-            bail!("the model has another form");
-        };
         let emissions = Categorical::from_rows(even.symbols().clone(), rows.collect())?;
         let model = Model::from(StateHmm::new(even.transitions().clone(), emissions)?);
         model.save(bench.scratch("model"))?;

@@ -11,7 +11,6 @@ use super::spans::{Rows, Span};
 use crate::Model;
 
 /// The arcs that leave one state with one label.
-#[derive(Clone)]
 pub(super) struct Run {
     pub(super) label: u32,
     pub(super) blocks: Range<u32>,
