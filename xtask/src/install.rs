@@ -14,13 +14,14 @@ const MAX_PACKAGE_BYTES: u64 = 10 << 20;
 
 struct Outside {
     folder: tempfile::TempDir,
-    /// Shared by all the builds, so that outside libraries compile once.
+    /// Shared by all the builds, so that outside libraries compile once. It goes with `folder`:
+    /// each run's sources have new paths, so cargo would never reuse or remove what it built.
     target: PathBuf,
 }
 
 pub(crate) fn run() -> Result<()> {
-    let target = workspace::target_dir()?.join("install");
-    let outside = Outside { folder: tempfile::tempdir()?, target };
+    let folder = tempfile::tempdir()?;
+    let outside = Outside { target: folder.path().join("target"), folder };
     let url = format!("file://{}", workspace::root().display());
     outside.install("git", &["--locked", "--git", &url, "tagger-cli"])?;
     outside.unpack_crates()?;
@@ -32,6 +33,7 @@ impl Outside {
     fn cargo(&self, folder: &str) -> Command {
         let mut cargo = workspace::cargo();
         cargo.current_dir(self.folder.path().join(folder)).env("CARGO_TARGET_DIR", &self.target);
+        cargo.env("CARGO_INCREMENTAL", "0").env("CARGO_PROFILE_DEV_DEBUG", "false");
         cargo
     }
 
