@@ -65,6 +65,21 @@ pub(super) struct Record {
     pub(super) peers: Vec<Peer>,
 }
 
+impl Record {
+    /// Takes each time that a later round of the same row has bettered.
+    pub(super) fn improve(&mut self, later: Self) {
+        let ours = [&mut self.library, &mut self.cli, &mut self.to_file, &mut self.copy];
+        for (best, new) in
+            ours.into_iter().zip([later.library, later.cli, later.to_file, later.copy])
+        {
+            *best = best.iter().copied().chain(new).min_by(|a, b| a.seconds.total_cmp(&b.seconds));
+        }
+        for (best, new) in self.peers.iter_mut().zip(later.peers) {
+            best.seconds = best.seconds.min(new.seconds);
+        }
+    }
+}
+
 /// A row of results that is being filled.
 pub(super) struct Case<'a> {
     bench: &'a Bench<'a>,

@@ -9,6 +9,7 @@ mod report;
 mod tagging;
 
 use std::cell::RefCell;
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::process::Command;
 
@@ -40,6 +41,9 @@ pub(crate) struct Args {
     /// Leave out the peers, which take most of the time
     #[arg(long)]
     no_peers: bool,
+    /// Run each suite this often, and keep each row's best times, the peers' too
+    #[arg(long, default_value = "1")]
+    rounds: NonZeroUsize,
     /// Rewrite each suite's tables in docs/benchmarks/
     #[arg(long, conflicts_with_all = ["only", "no_peers"])]
     write: bool,
@@ -68,7 +72,15 @@ impl Args {
                 Suite::Chains => ("chains", chains::run),
             };
             run(&bench)?;
-            let records = bench.records.borrow();
+            let mut records = bench.records.take();
+            for _ in 1..self.rounds.get() {
+                eprintln!("so far, {}", report::gaps(&records));
+                run(&bench)?;
+                records
+                    .iter_mut()
+                    .zip(bench.records.take())
+                    .for_each(|(old, new)| old.improve(new));
+            }
             bench.publish(name, "peers", &report::peers(&records))?;
             bench.publish(name, "interfaces", &report::interfaces(&records))?;
             println!("{}", report::gaps(&records));
