@@ -53,7 +53,7 @@ impl Hierarchy {
     /// Improves `shares` on the level at `depth` and on all coarser ones.
     pub(super) fn cycle(&self, depth: usize, level: &Level, shares: &mut [f64]) {
         let Some(merge) = self.merges.get(depth) else { return eliminate(level, shares) };
-        level.sweep(0..shares.len(), shares);
+        level.sweep::<1>(0..shares.len(), shares.as_chunks_mut().0);
         let rates = merge.sum(flows(level.sources, level.rates, shares));
         let (coarse, mut factors) =
             (Level::new(&merge.sources, &rates), vec![1.0; merge.sources.len()]);
@@ -66,7 +66,7 @@ impl Hierarchy {
         for (share, &aggregate) in shares.iter_mut().zip(&merge.aggregate_of) {
             *share *= factors[aggregate as usize];
         }
-        level.sweep((0..shares.len()).rev(), shares);
+        level.sweep::<1>((0..shares.len()).rev(), shares.as_chunks_mut().0);
     }
 }
 

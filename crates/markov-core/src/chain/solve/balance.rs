@@ -5,6 +5,8 @@
 //! difference has a part in every slow mode, and dies only as fast as the slowest. The rounds
 //! that this takes give the chain's time scale, which turns a round's change into an error.
 
+use std::array::from_fn;
+
 use rand::RngExt;
 
 use super::aggregate::Hierarchy;
@@ -29,44 +31,58 @@ pub(super) fn solve(incoming: &Rows) -> Result<Vec<f64>, ChainError> {
     tracing::debug!("iterating on {} states", incoming.len());
     let level = Level::new(&incoming.columns, &incoming.values);
     let mut rng = crate::generator(0);
-    let mut start = || huge_pages::collect((0..incoming.len()).map(|_| rng.random_range(0.1..1.0)));
-    let (mut first, mut second) = (start(), start());
+    // With a state's two shares side by side, one read from anywhere serves both runs.
+    let starts = (0..incoming.len()).map(|_| [(); 2].map(|()| rng.random_range(0.1..1.0)));
+    let mut runs = huge_pages::collect(starts);
     let (mut progress, mut hierarchy) = (Progress::default(), None::<Hierarchy>);
-    let (mut before, mut rounds, mut stages) =
-        (huge_pages::filled(0.0, first.len()), 0.0, STAGES.into_iter().peekable());
+    let (mut answer, mut rounds, mut stages) =
+        (one_run(&runs, 0), 0.0, STAGES.into_iter().peekable());
     loop {
-        before.copy_from_slice(&first);
-        let improve = |shares: &mut Vec<f64>| {
-            match &hierarchy {
-                Some(hierarchy) => hierarchy.cycle(0, &level, shares),
-                None => level.sweep(0..shares.len(), shares),
+        match &hierarchy {
+            Some(hierarchy) => {
+                let cycled = |run| {
+                    let mut shares = one_run(&runs, run);
+                    hierarchy.cycle(0, &level, &mut shares);
+                    shares
+                };
+                let (first, second) = rayon::join(|| cycled(0), || cycled(1));
+                runs.clear();
+                runs.extend(first.into_iter().zip(second).map(<[f64; 2]>::from));
             }
-            let sum = pairwise_sum(shares, |&share| share);
-            shares.iter_mut().for_each(|share| *share = (*share / sum).max(FLOOR));
-            sum.is_normal()
-        };
-        if rayon::join(|| improve(&mut first), || improve(&mut second)) != (true, true) {
+            None => level.sweep(0..runs.len(), &mut runs),
+        }
+        let sums = [0, 1].map(|run| pairwise_sum(&runs, |shares| shares[run]));
+        if !sums.iter().all(|sum| sum.is_normal()) {
             return Err(ChainError::OutOfRange);
         }
         // By the end the difference has fallen by over e¹⁰, so a tenth of the rounds is a lifetime.
         rounds += 1.0;
-        let still_to_change = gap(&first, &before) * f64::max(rounds / 10.0, 1.0);
-        if progress.converged(gap(&first, &second).max(still_to_change)) {
-            return Ok(first);
+        let (lifetime, mut error) = (f64::max(rounds / 10.0, 1.0), 0.0_f64);
+        for (shares, before) in runs.iter_mut().zip(&mut answer) {
+            *shares = [0, 1].map(|run| (shares[run] / sums[run]).max(FLOOR));
+            let change = gap(shares[0], std::mem::replace(before, shares[0]));
+            error = error.max(gap(shares[0], shares[1]).max(change * lifetime));
+        }
+        if progress.converged(error) {
+            return Ok(answer);
         }
         if let Some((_, boldness)) =
             stages.next_if(|stage| progress.rounds_left_on_pace() > stage.0)
         {
-            hierarchy = Some(Hierarchy::new(incoming, &first, boldness));
+            hierarchy = Some(Hierarchy::new(incoming, &answer, boldness));
             progress.change_pace();
         }
         progress.check(incoming.values.len() * if hierarchy.is_some() { 16 } else { 2 })?;
     }
 }
 
-/// The greatest relative difference between two lists of shares.
-fn gap(first: &[f64], second: &[f64]) -> f64 {
-    first.iter().zip(second).map(|(a, b)| (a - b).abs() / a.min(*b)).fold(0.0, f64::max)
+fn one_run(runs: &[[f64; 2]], run: usize) -> Vec<f64> {
+    huge_pages::collect(runs.iter().map(|shares| shares[run]))
+}
+
+/// The relative difference between two shares.
+fn gap(a: f64, b: f64) -> f64 {
+    (a - b).abs() / a.min(b)
 }
 
 /// A chain without loops, as the transitions into each state.
@@ -84,18 +100,23 @@ impl<'a> Level<'a> {
     }
 
     /// A Gauss-Seidel sweep: each state in turn gets the share that balances its inflow.
-    pub(super) fn sweep(&self, states: impl Iterator<Item = usize>, shares: &mut [f64]) {
+    pub(super) fn sweep<const RUNS: usize>(
+        &self,
+        states: impl Iterator<Item = usize>,
+        shares: &mut [[f64; RUNS]],
+    ) {
         for state in states {
-            let (arcs, mut inflow) = (self.sources.range(state), 0.0);
+            let (arcs, mut inflows) = (self.sources.range(state), [0.0; RUNS]);
             foresee_stream(self.rates, arcs.start);
             foresee_stream(&self.sources.items, arcs.start);
             foresee_stream(&self.sources.bounds, state);
             foresee_stream(&self.outflow, state);
             for (at, rate) in arcs.clone().zip(&self.rates[arcs]) {
-                inflow += shares[self.sources.prefetching(at, shares)] * rate;
+                let sent = shares[self.sources.prefetching(at, shares)];
+                inflows = from_fn(|run| inflows[run] + sent[run] * rate);
             }
-            shares[state] =
-                INERTIA * shares[state] + (1.0 - INERTIA) / self.outflow[state] * inflow;
+            let (old, gain) = (shares[state], (1.0 - INERTIA) / self.outflow[state]);
+            shares[state] = from_fn(|run| INERTIA * old[run] + gain * inflows[run]);
         }
     }
 }
