@@ -35,18 +35,23 @@ fn scatter(numbers: [u64; LANES], places: &[usize], text: &mut [u8]) {
 /// The text of each share, first letter in the lowest byte.
 #[inline(always)]
 fn six_decimals<S: Simd>(simd: S, shares: [f64; LANES]) -> [u64; LANES] {
-    let digits = eight_digits((f64x8::simd_from(simd, shares) * 1e6).round_ties_even());
+    let digits = digits_of(halves((f64x8::simd_from(simd, shares) * 1e6).round_ties_even()));
     // They start with 0 and the units, which become the units and a point.
     ((digits & !0xffff) | ((digits >> 8) & 0xff) | u64::from_le_bytes(*b"0.000000")).into()
 }
 
-/// The digits of whole numbers below 1e8, the first in the lowest byte. Each is cut into two halves,
-/// these into pairs and those into digits, by multiplications alone.
+/// Whole numbers below 1e8, with their first four digits in the lower 32 bits and the rest above.
 #[inline(always)]
-pub(super) fn eight_digits<S: Simd>(numbers: f64x8<S>) -> u64x8<S> {
+pub(super) fn halves<S: Simd>(numbers: f64x8<S>) -> f64x8<S> {
     const UPPER: f64 = (1_u64 << 32) as f64;
     let first = numbers.mul_add(1e-4, 5e-5).floor();
-    let halves = first.mul_add(-1e4, numbers).mul_add(UPPER, first + WHOLE);
+    first.mul_add(-1e4, numbers).mul_add(UPPER, first + WHOLE)
+}
+
+/// The digits of [`halves`], the first in the lowest byte. Each half is cut into pairs and those
+/// into digits, by multiplications alone.
+#[inline(always)]
+pub(super) fn digits_of<S: Simd>(halves: f64x8<S>) -> u64x8<S> {
     let halves: u32x16<S> = (halves.bitcast::<u64x8<S>>() ^ WHOLE.to_bits()).bitcast();
     let hundreds = (halves * 5243) >> 19;
     let pairs = hundreds | ((halves - hundreds * 100) << 16);

@@ -4,9 +4,9 @@
 use std::sync::LazyLock;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f64x8, u8x64, u32x16, u64x8};
+use fearless_simd::{f64x8, mask64x8, u8x64, u32x16, u64x8};
 
-use super::decimals::{LANES, WHOLE, eight_digits};
+use super::decimals::{LANES, WHOLE, digits_of, halves};
 
 /// How many shares go through each stage together.
 const BATCH: usize = 16 * LANES;
@@ -37,13 +37,18 @@ pub(super) struct Stages {
     marks: [u64; BATCH],
     /// Its entry of [`POWERS`].
     powers: [[f64; 2]; BATCH],
+    /// How far the numbers that are read back as it lie to either side, in units of its last place.
+    reaches: [f64; BATCH],
     /// The first of the 17 digits that end at its [`places`]; over 9 if that is in doubt.
     leads: [u64; BATCH],
-    /// The next eight and the last eight.
+    /// The next eight and the last eight: as numbers, then in [`halves`], then a byte to a digit.
     numbers: [[f64; BATCH]; 2],
-    /// Its text in four pieces: what precedes those sixteen, they, and any exponent with a comma.
-    pieces: [[u64; BATCH]; 4],
-    /// A byte each for where the sixteen start, where the last piece does, and where that ends;
+    /// Its text in three pieces: what precedes those sixteen, they, and any exponent with what parts
+    /// it from the next share.
+    heads: [u64; BATCH],
+    digits: [[u64; 2]; BATCH],
+    tails: [u64; BATCH],
+    /// A byte each for where the sixteen start, where the tail does, and where that ends;
     /// 0 for a share in doubt.
     offsets: [[u8; 8]; BATCH],
     text: Box<[u8; TEXT_BYTES]>,
@@ -51,17 +56,18 @@ pub(super) struct Stages {
 
 impl Stages {
     pub(super) fn new() -> Self {
-        let (shares, marks, powers) = ([0.0; BATCH], [0; BATCH], [[0.0; 2]; BATCH]);
-        let (numbers, pieces, text) = ([shares; 2], [marks; 4], Box::new([0; TEXT_BYTES]));
         Self {
-            shares,
-            marks,
-            powers,
-            leads: marks,
-            numbers,
-            pieces,
-            offsets: [[0; 8]; BATCH],
-            text,
+            shares: [0.0; _],
+            marks: [0; _],
+            powers: [[0.0; 2]; _],
+            reaches: [0.0; _],
+            leads: [0; _],
+            numbers: [[0.0; _]; 2],
+            heads: [0; _],
+            digits: [[0; 2]; _],
+            tails: [0; _],
+            offsets: [[0; 8]; _],
+            text: Box::new([0; _]),
         }
     }
 
@@ -75,7 +81,7 @@ impl Stages {
     ) {
         let Some(mut row) = rows.next() else { return };
         out.push(b'[');
-        let (powers, mut zeros) = (&*POWERS, 0);
+        let (powers, mut zeros) = (&**POWERS, 0);
         while !row.is_empty() {
             let mut len = 0;
             while len + LANES <= BATCH && !row.is_empty() {
@@ -84,7 +90,7 @@ impl Stages {
                 row = if rest.is_empty() { rows.next().unwrap_or_default() } else { rest };
             }
             for at in 0..len.min(BATCH) {
-                self.powers[at] = powers[(self.shares[at].to_bits() >> 52) as usize % powers.len()];
+                self.powers[at] = powers[(self.shares[at].to_bits() >> 52) as usize];
             }
             self.find_digits(simd, len);
             self.spell(simd, len);
@@ -134,36 +140,31 @@ impl Stages {
     fn write(&mut self, len: usize, out: &mut Vec<u8>) {
         const RUN: [[u8; 4]; SHORT_RUN] = [*b"0.0,"; SHORT_RUN];
         let (text, mut bytes) = (&mut *self.text, 0);
+        let put = |at: usize, text: &mut [u8; TEXT_BYTES], bytes: usize| {
+            let (bytes, [digits, tail, end, ..]) = (usize::from(bytes as u16), &self.offsets[at]);
+            text[bytes..][..8].copy_from_slice(&self.heads[at].to_le_bytes());
+            let room = &mut text[bytes + usize::from(*digits)..][..16];
+            room.copy_from_slice(self.digits[at].map(u64::to_le_bytes).as_flattened());
+            text[bytes + usize::from(*tail)..][..8].copy_from_slice(&self.tails[at].to_le_bytes());
+            usize::from(*end)
+        };
         for at in 0..len.min(BATCH) {
-            let (mark, [digits, tail, end, ..]) = (self.marks[at] as usize, &self.offsets[at]);
-            let put = |text: &mut [u8; TEXT_BYTES], bytes: usize| {
-                let [head, middle, last, rest] = self.pieces.each_ref().map(|pieces| pieces[at]);
-                let bytes = usize::from(bytes as u16);
-                text[bytes..][..8].copy_from_slice(&head.to_le_bytes());
-                let digits = &mut text[bytes + usize::from(*digits)..][..16];
-                digits.copy_from_slice([middle, last].map(u64::to_le_bytes).as_flattened());
-                text[bytes + usize::from(*tail)..][..8].copy_from_slice(&rest.to_le_bytes());
-                usize::from(*end)
-            };
-            if mark == 0 && *end != 0 {
-                bytes += put(text, bytes);
+            let (zeros, is_sure) = (self.marks[at] as usize / 2, self.offsets[at][2] != 0);
+            if zeros == 0 && is_sure {
+                bytes += put(at, text, bytes);
                 continue;
             }
-            if mark / 2 > SHORT_RUN {
+            if zeros > SHORT_RUN {
                 out.extend_from_slice(&text[..std::mem::take(&mut bytes)]);
-                (0..mark / 2).for_each(|_| out.extend_from_slice(&RUN[0]));
-            } else if mark > 1 {
+                (0..zeros).for_each(|_| out.extend_from_slice(&RUN[0]));
+            } else {
                 text[bytes..][..4 * SHORT_RUN].copy_from_slice(RUN.as_flattened());
-                bytes += mark / 2 * 4;
+                bytes += zeros * 4;
             }
-            bytes += match end {
-                0 => by_library(self.shares[at], &mut text[bytes..]),
-                _ => put(text, bytes),
+            bytes += match is_sure {
+                true => put(at, text, bytes),
+                false => by_library(self.shares[at], self.marks[at] % 2 == 1, &mut text[bytes..]),
             };
-            if mark % 2 == 1 {
-                text[bytes - 1..][..3].copy_from_slice(b"],[");
-                bytes += 2;
-            }
         }
         out.extend_from_slice(&text[..bytes]);
     }
@@ -183,19 +184,22 @@ impl Stages {
             let error = share.mul_add_precise(high, -product) + share * low;
             // The scaled share is 1e8 × upper + lower, to within 1e-7.
             let upper = (product * 1e-8).floor();
-            let lower = (product - upper * 1e8) + error;
-
+            upper.store_slice(&mut middles[at..][..LANES]);
+            (upper.mul_add(-1e8, product) + error).store_slice(&mut lasts[at..][..LANES]);
+            // A power of two reaches only half as far downwards, so it is left in doubt.
             let floor: f64x8<S> = (share.bitcast::<u64x8<S>>() & EXPONENT).bitcast();
-            let reach = floor * high * (f64::EPSILON / 2.0);
+            let reach = share
+                .simd_gt(floor)
+                .select(floor * high * (f64::EPSILON / 2.0), f64x8::splat(simd, f64::NAN));
+            reach.store_slice(&mut self.reaches[at..][..LANES]);
+        }
+        for at in (0..len.min(BATCH)).step_by(LANES) {
+            let [upper, lower, reach] = [&*middles, &*lasts, &self.reaches]
+                .map(|all| f64x8::from_slice(simd, &all[at..][..LANES]));
             let (tens, units) = ((lower * 0.1).round_ties_even() * 10.0, lower.round_ties_even());
             let spare = reach - (lower - tens).abs();
             let rounded = spare.simd_gt(0.0).select(tens, units);
-            // A power of two reaches only half as far downwards.
-            let is_sure = spare.abs().simd_gt(DOUBT)
-                & (lower - units).abs().simd_lt(0.5 - DOUBT)
-                & share.simd_gt(floor)
-                & share.simd_gt(SMALLEST)
-                & share.simd_lt(1.0);
+            let is_sure = spare.abs().simd_gt(DOUBT) & (lower - units).abs().simd_lt(0.5 - DOUBT);
 
             // A lead of 10 marks the doubt.
             is_sure
@@ -208,8 +212,8 @@ impl Stages {
             let (upper, lower) = (f64x8::from_slice(simd, middles), f64x8::from_slice(simd, lasts));
             let carry = lower.mul_add(1e-8, 0.5e-8).floor();
             let lead = (upper + carry).mul_add(1e-8, 0.5e-8).floor();
-            lead.mul_add(-1e8, upper + carry).store_slice(middles);
-            carry.mul_add(-1e8, lower).store_slice(lasts);
+            halves(lead.mul_add(-1e8, upper + carry)).store_slice(middles);
+            halves(carry.mul_add(-1e8, lower)).store_slice(lasts);
             ((lead + WHOLE).bitcast::<u64x8<S>>() & 0xf)
                 .store_slice(&mut self.leads[at..][..LANES]);
         }
@@ -219,21 +223,26 @@ impl Stages {
     #[inline(always)]
     fn spell<S: Simd>(&mut self, simd: S, len: usize) {
         let starts = (0..len.min(BATCH)).step_by(LANES);
-        for (numbers, digits) in self.numbers.iter().zip(&mut self.pieces[1..]) {
+        for numbers in &mut self.numbers {
             for at in starts.clone() {
-                let numbers = f64x8::from_slice(simd, &numbers[at..][..LANES]);
-                eight_digits(numbers).store_slice(&mut digits[at..][..LANES]);
+                let numbers = &mut numbers[at..][..LANES];
+                let digits = digits_of(f64x8::from_slice(simd, numbers));
+                digits.bitcast::<f64x8<S>>().store_slice(numbers);
             }
         }
         for at in starts {
-            let bits: u64x8<S> = f64x8::from_slice(simd, &self.shares[at..][..LANES]).bitcast();
+            let bits_of = |all: &[f64]| f64x8::from_slice(simd, &all[at..][..LANES]).bitcast();
             let lead = u64x8::from_slice(simd, &self.leads[at..][..LANES]);
-            let middle = u64x8::from_slice(simd, &self.pieces[1][at..][..LANES]);
-            let last = u64x8::from_slice(simd, &self.pieces[2][at..][..LANES]);
-            let (pieces, offsets) = lay_out(bits, lead, middle, last);
-            for (piece, pieces) in pieces.into_iter().zip(&mut self.pieces) {
-                piece.store_slice(&mut pieces[at..][..LANES]);
-            }
+            let marks = u64x8::from_slice(simd, &self.marks[at..][..LANES]);
+            let (middle, last) = (bits_of(&self.numbers[0]), bits_of(&self.numbers[1]));
+            let ([head, middle, last, tail], offsets) =
+                lay_out(bits_of(&self.shares), lead, middle, last, (marks & 1).simd_gt(0));
+            head.store_slice(&mut self.heads[at..][..LANES]);
+            tail.store_slice(&mut self.tails[at..][..LANES]);
+            let (digits, pairs) =
+                (self.digits[at..][..LANES].as_flattened_mut(), middle.interleave(last));
+            pairs.0.store_slice(&mut digits[..LANES]);
+            pairs.1.store_slice(&mut digits[LANES..]);
             offsets
                 .bitcast::<u8x64<S>>()
                 .store_slice(self.offsets[at..][..LANES].as_flattened_mut());
@@ -248,6 +257,7 @@ fn lay_out<S: Simd>(
     lead: u64x8<S>,
     mut middle: u64x8<S>,
     mut last: u64x8<S>,
+    ends_row: mask64x8<S>,
 ) -> ([u64x8<S>; 4], u64x8<S>) {
     let zero = u64x8::splat(bits.simd, 0);
     // A bit for each digit that is not 0, passed on to those before it, counts those that stay.
@@ -262,8 +272,9 @@ fn lay_out<S: Simd>(
     let place = ((steps * LOG10_2) >> 20).bitcast::<u64x8<S>>() - 14;
     let mut head = (lead << ((place & 7) << 3)) | u64::from_le_bytes(*b"0.000000");
     let (mut start, mut end) = (place + 1, place + 1 + count);
-    let (mut tail, mut tail_len, mut is_sure) =
-        (zero + u64::from(b','), zero + 1, lead.simd_lt(10));
+    let mut tail =
+        ends_row.select(zero + u64::from(u32::from_le_bytes(*b"],[\0")), zero + u64::from(b','));
+    let (mut tail_len, mut is_sure) = (ends_row.select(zero + 3, zero + 1), lead.simd_lt(10));
 
     let is_small = bits.simd_lt(1e-5_f64.to_bits());
     if (is_small | !is_sure).any_true() {
@@ -282,30 +293,31 @@ fn lay_out<S: Simd>(
         let exponent: u64x8<S> = exponent.bitcast();
         let skipped =
             exponent.simd_lt(10).select(zero + 2, exponent.simd_lt(100).select(zero + 1, zero));
-        let text = (digits.bitcast::<u64x8<S>>() | u64::from(u32::from_le_bytes(*b"000,")))
-            >> (skipped << 3);
-        tail = is_small.select((text << 16) | u64::from(u16::from_le_bytes(*b"e-")), tail);
-        tail_len = is_small.select(zero + 6 - skipped, tail_len);
+        let text = digits.bitcast::<u64x8<S>>() | (tail << 24) | (ZEROS >> 40);
+        let text = ((text >> (skipped << 3)) << 16) | u64::from(u16::from_le_bytes(*b"e-"));
 
         let is_one = bits.simd_eq(1.0_f64.to_bits());
         let is_whole = is_one | bits.simd_eq(0);
-        tail = is_whole
-            .select(is_one.select(zero + 1, zero) | u64::from(u32::from_le_bytes(*b"0.0,")), tail);
+        let whole =
+            is_one.select(zero + 1, zero) | (tail << 24) | u64::from(u32::from_le_bytes(*b"0.0\0"));
+        tail = is_whole.select(whole, is_small.select(text, tail));
+        tail_len += is_whole.select(zero + 3, is_small.select(zero + 5 - skipped, zero));
         (start, end) = (is_whole.select(zero, start), is_whole.select(zero, end));
-        (tail_len, is_sure) = (is_whole.select(zero + 4, tail_len), is_sure | is_whole);
+        is_sure |= is_whole;
     }
     let offsets = is_sure.select(start | (end << 8) | ((end + tail_len) << 16), zero);
     ([head, middle | ZEROS, last | ZEROS, tail], offsets)
 }
 
-/// Writes a share and a comma, and gives their length.
+/// Writes a share and what parts it from the next, and gives their length.
 #[cold]
-fn by_library(share: f64, room: &mut [u8]) -> usize {
+fn by_library(share: f64, ends_row: bool, room: &mut [u8]) -> usize {
     let mut buffer = zmij::Buffer::new();
     let text = if share.is_finite() { buffer.format_finite(share) } else { "null" };
+    let tail = if ends_row { "],[" } else { "," };
     room[..text.len()].copy_from_slice(text.as_bytes());
-    room[text.len()] = b',';
-    text.len() + 1
+    room[text.len()..][..tail.len()].copy_from_slice(tail.as_bytes());
+    text.len() + tail.len()
 }
 
 /// The decimal places at which a share below 1 is from 1 to 10 units away from the next `f64`.
@@ -314,15 +326,20 @@ fn places(exponent: usize) -> usize {
     (((1075 - exponent) * LOG10_2 as usize) >> 20) + 1
 }
 
-/// For each exponent, ten to the power of its [`places`], as the sum of two numbers.
-static POWERS: LazyLock<[[f64; 2]; 1024]> = LazyLock::new(|| {
+/// For each sign and exponent, ten to the power of its [`places`], as the sum of two numbers.
+/// Out of range it is 0, which leaves the share in doubt.
+static POWERS: LazyLock<Box<[[f64; 2]; 4096]>> = LazyLock::new(|| {
     let times_ten = |&[high, low]: &[f64; 2]| {
         let product = high * 10.0;
         let low = high.mul_add(10.0, -product) + low * 10.0;
         Some([product + low, low - ((product + low) - product)])
     };
     let powers: Vec<_> = std::iter::successors(Some([1.0, 0.0]), times_ten).take(300).collect();
-    std::array::from_fn(|exponent| powers.get(places(exponent)).copied().unwrap_or_default())
+    let mut table = Box::new([[0.0; 2]; _]);
+    for exponent in (SMALLEST.to_bits() >> 52) as usize + 1..(1.0_f64.to_bits() >> 52) as usize {
+        table[exponent] = powers[places(exponent)];
+    }
+    table
 });
 
 #[test]

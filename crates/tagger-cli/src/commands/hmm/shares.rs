@@ -38,7 +38,7 @@ impl Posterior {
     fn print<M: Notation>(&self, model: &M, context: &Context) -> Result<()> {
         let table = &Table::new(model, "posteriors", &self.sequences, context);
         self.sequences.answer(model, context, || {
-            let (mut worker, mut stages) = (model.worker(), Stages::new());
+            let (mut worker, mut stages) = (model.worker(), None);
             move |batch: &Batch<M>, replies: &mut Replies| {
                 worker.posteriors_each(batch.sequences(), |shares| {
                     let shares = shares.as_ref().map(|shares| (shares.rows(), shares.log_prob));
@@ -70,7 +70,7 @@ impl Filter {
         let (table, states) =
             (&Table::new(model, "beliefs", &self.sequences, context), model.states().len());
         self.sequences.answer(model, context, || {
-            let (mut beliefs, mut stages) = (Vec::new(), Stages::new());
+            let (mut beliefs, mut stages) = (Vec::new(), None);
             move |batch: &Batch<M>, replies: &mut Replies| {
                 for sequence in batch.sequences() {
                     replies.add(|line, out| {
@@ -140,13 +140,13 @@ impl<'a> Table<'a> {
         &self,
         shares: Result<(impl Iterator<Item = &'r [f64]>, LogProb), HmmError>,
         line: &str,
-        stages: &mut Stages,
+        stages: &mut Option<Stages>,
         out: &mut Vec<u8>,
     ) -> Result<()> {
         match shares {
             Err(error) => impossible(error, self.key, self.context, out)?,
             Ok((rows, log_prob)) if self.context.json => {
-                self.write_json(rows, log_prob, stages, out)?
+                self.write_json(rows, log_prob, stages.get_or_insert_with(Stages::new), out)?
             }
             Ok((rows, _)) => {
                 // Where each byte is a printable letter, nothing needs composing, counting or escaping.
