@@ -38,7 +38,7 @@ impl<T> Rows<T> {
     /// Sorts items into `rows` rows, keeping their order within each.
     pub(crate) fn grouped(rows: usize, items: impl Iterator<Item = (u32, T)> + Clone) -> Self
     where
-        T: Copy + Default,
+        T: Copy + bytemuck::Zeroable,
     {
         let (bounds, items) = Lists::grouped(rows, items).into_parts();
         Self { items, bounds: bounds.into_iter().map(|bound| bound as u32).collect() }

@@ -8,6 +8,7 @@ use std::alloc::Layout;
 use std::ptr::NonNull;
 
 use allocator_api2::alloc::{AllocError, Allocator, Global};
+use bytemuck::Zeroable;
 
 /// The size of a huge page on x86-64 and on most ARM systems.
 pub(crate) const HUGE_BYTES: usize = 2 << 20;
@@ -41,12 +42,12 @@ pub fn filled<T: Clone>(value: T, len: usize) -> Vec<T> {
 }
 
 /// Like `vec![0; len]`, which takes up memory only where it is used.
-pub(crate) fn zeros(len: usize) -> Vec<u8> {
-    let bytes = vec![0; len];
-    if len >= HUGE_BYTES {
-        advise(bytes.as_ptr().addr(), len);
+pub(crate) fn zeros<T: Zeroable>(len: usize) -> Vec<T> {
+    let items = bytemuck::zeroed_vec::<T>(len);
+    if size_of_val(&items[..]) >= HUGE_BYTES {
+        advise(items.as_ptr().addr(), size_of_val(&items[..]));
     }
-    bytes
+    items
 }
 
 /// Like [`Iterator::collect`], for an iterator that knows its length.

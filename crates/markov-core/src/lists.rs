@@ -3,6 +3,8 @@
 
 use std::ops::Range;
 
+use bytemuck::Zeroable;
+
 use crate::huge_pages;
 
 /// Lists laid end to end.
@@ -82,13 +84,13 @@ impl<T> Lists<T> {
     }
 }
 
-impl<T: Copy + Default> Lists<T> {
+impl<T: Copy + Zeroable> Lists<T> {
     /// Sorts items into `len` lists by their keys, keeping their order within each.
     pub fn grouped(len: usize, keyed: impl Iterator<Item = (u32, T)> + Clone) -> Self {
         let mut bounds = huge_pages::filled(0, len + 1);
         keyed.clone().for_each(|(key, _)| bounds[key as usize + 1] += 1);
         let total = lengths_to_starts(&mut bounds);
-        let mut items = huge_pages::filled(T::default(), total);
+        let mut items = huge_pages::zeros(total);
         keyed.for_each(|(key, item)| {
             let next = &mut bounds[key as usize + 1];
             items[*next] = item;

@@ -7,6 +7,7 @@
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
+use bytemuck::Zeroable;
 use prefetch_index::prefetch_index;
 
 use super::rows::{Lists, foresee_stream, pairwise_sum};
@@ -24,7 +25,7 @@ const SLOT_LINKS: usize = 32;
 const AHEAD: usize = 64;
 
 /// The share of what its source sends that a link carries.
-pub(super) trait Weight: Copy + Default + Sync {
+pub(super) trait Weight: Copy + Zeroable + Sync {
     fn of(self, sent: f64) -> f64;
 }
 
@@ -42,7 +43,7 @@ impl Weight for f64 {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Zeroable)]
 struct Link<W> {
     from: u32,
     /// The sum that it adds to: its target's place in the band, or one of a hub's own.
@@ -132,6 +133,9 @@ fn spread_hubs<W>(links: &mut [Link<W>], width: usize) -> Vec<Hub> {
         [slots.start, slots.end, slots.start].map(|slot| slot as u32)
     });
     let mut turns: Vec<_> = turns.collect();
+    if hubs.is_empty() {
+        return hubs;
+    }
     for link in links {
         let [start, end, next] = &mut turns[link.slot as usize];
         link.slot = *next;

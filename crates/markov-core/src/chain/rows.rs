@@ -111,8 +111,7 @@ impl Rows {
     pub(super) fn transposed(&self) -> Self {
         let columns = &self.columns;
         let (mut bounds, total) = cursors(self.len(), &columns.items, |&column| column);
-        let (mut items, mut values) =
-            (huge_pages::filled(0, total), huge_pages::filled(0.0, total));
+        let (mut items, mut values) = (huge_pages::zeros(total), huge_pages::zeros(total));
         let cursors = &mut bounds[1..];
         for row in 0..self.len() {
             for at in columns.range(row) {

@@ -40,7 +40,7 @@ impl Buffer {
     fn enlarged(&self, size: usize) -> Self {
         let (old, alignment) =
             (self.all::<u8>(), if size >= HUGE_BYTES { HUGE_BYTES } else { LINE_BYTES });
-        let mut bytes = huge_pages::zeros(size + alignment);
+        let mut bytes = huge_pages::zeros::<u8>(size + alignment);
         let start = bytes.as_ptr().addr().wrapping_neg() % alignment;
         bytes.truncate(start + size.max(1));
         bytes[start..][..old.len()].copy_from_slice(old);
