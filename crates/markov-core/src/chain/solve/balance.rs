@@ -51,17 +51,19 @@ pub(super) fn solve(incoming: &Rows) -> Result<Vec<f64>, ChainError> {
             }
             None => level.sweep(0..runs.len(), &mut runs),
         }
-        let sums = [0, 1].map(|run| pairwise_sum(&runs, |shares| shares[run]));
+        // A piece at a time, the second run's shares are still in the cache.
+        let add_up = |runs: &[[f64; 2]]| [0, 1].map(|run| pairwise_sum(runs, |shares| shares[run]));
+        let sums = add_up(&Vec::from_iter(runs.chunks(1 << 10).map(add_up)));
         if !sums.iter().all(|sum| sum.is_normal()) {
             return Err(ChainError::OutOfRange);
         }
         // By the end the difference has fallen by over e¹⁰, so a tenth of the rounds is a lifetime.
         rounds += 1.0;
-        let (lifetime, mut error) = (f64::max(rounds / 10.0, 1.0), 0.0_f64);
+        let (lifetime, mut error) = (f64::max(rounds / 10.0, 1.0), 0.0);
         for (shares, before) in runs.iter_mut().zip(&mut answer) {
-            *shares = [0, 1].map(|run| (shares[run] / sums[run]).max(FLOOR));
+            *shares = [0, 1].map(|run| larger(shares[run] / sums[run], FLOOR));
             let change = gap(shares[0], std::mem::replace(before, shares[0]));
-            error = error.max(gap(shares[0], shares[1]).max(change * lifetime));
+            error = larger(error, larger(gap(shares[0], shares[1]), change * lifetime));
         }
         if progress.converged(error) {
             return Ok(answer);
@@ -82,7 +84,12 @@ fn one_run(runs: &[[f64; 2]], run: usize) -> Vec<f64> {
 
 /// The relative difference between two shares.
 fn gap(a: f64, b: f64) -> f64 {
-    (a - b).abs() / a.min(b)
+    (a - b).abs() / if a < b { a } else { b }
+}
+
+/// Of finite numbers. `f64::max` is slower, for its care of NaN.
+fn larger(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
 }
 
 /// A chain without loops, as the transitions into each state.
