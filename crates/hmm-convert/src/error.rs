@@ -12,6 +12,15 @@ pub enum ConvertError {
         /// The limit.
         limit: usize,
     },
+    /// A sequence cannot be counted.
+    #[error("sequence {} has a symbol or a state that is not known", .index + 1)]
+    Unlabelled {
+        /// Its place in the data, from 0.
+        index: usize,
+    },
+    /// Estimation failed.
+    #[error(transparent)]
+    Fit(#[from] markov_core::hmm::HmmError),
     /// The model has no counterpart with arcs.
     #[error(transparent)]
     Arcs(#[from] hmm_nd::ModelError),

@@ -4,6 +4,7 @@ mod arcs;
 mod equivalence;
 mod error;
 mod inference;
+mod labelled;
 mod model;
 mod split;
 

@@ -123,14 +123,16 @@ impl<'m, M: Discrete> Search<'m, M> {
 
     /// The successors by symbol and state, each pair once.
     fn arcs(&self, from: Option<&[(StateId, f64)]>) -> Vec<(SymbolId, StateId, f64)> {
-        // From many states, most pairs come many times, so they are summed before they are sorted.
-        let mut sums = foldhash::HashMap::<_, f64>::default();
+        let mut arcs = Vec::new();
         self.model.successors(from, |symbol, to, weight| {
-            *sums.entry((symbol, to)).or_default() += weight;
+            arcs.extend((weight > 0.0).then_some((symbol, to, weight)));
         });
-        let arcs = sums.into_iter().map(|((symbol, to), weight)| (symbol, to, weight));
-        let mut arcs: Vec<_> = arcs.filter(|arc| arc.2 > 0.0).collect();
-        arcs.sort_unstable_by_key(|&(symbol, to, _)| (symbol, to));
+        arcs.sort_by_key(|&(symbol, to, _)| (symbol, to));
+        arcs.dedup_by(|part, whole| {
+            let same = (part.0, part.1) == (whole.0, whole.1);
+            whole.2 += if same { part.2 } else { 0.0 };
+            same
+        });
         arcs
     }
 

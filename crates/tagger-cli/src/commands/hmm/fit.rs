@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use markov_core::hmm::{FitOptions, Frozen, HmmError};
+use markov_core::hmm::{Fit, FitOptions, Frozen, HmmError};
 use markov_core::io::{Block, Line, after_last_newline};
 use serde_json::json;
 
@@ -67,6 +67,11 @@ impl Args {
         let lines = blocks.iter().flat_map(Block::lines);
         let lines: Vec<_> = lines.filter(|line| !line.text.trim_ascii().is_empty()).collect();
         ensure!(!lines.is_empty(), HmmError::NoData);
+        if self.options(context) == (FitOptions { seed: context.seed, ..FitOptions::default() })
+            && let Some(fit) = self.new.count(&self.sequences, &lines)?
+        {
+            return self.finish(&fit, &lines, context);
+        }
         match &self.model {
             Some(path) => with_model!(path, context, model => self.fit(&model, &lines, context)),
             None => match self.new.build(&self.sequences, &lines)? {
@@ -76,19 +81,23 @@ impl Args {
         }
     }
 
-    fn fit(&self, model: &impl Notation, lines: &[Line], context: &Context) -> Result<()> {
-        let mut data = Batch::new();
-        data.read(&mut self.sequences.reader(model), lines.iter().copied())?;
+    fn options(&self, context: &Context) -> FitOptions {
         let [start, transitions, emissions] = [Part::Start, Part::Transitions, Part::Emissions]
             .map(|part| self.freeze.contains(&part));
-        let options = FitOptions {
+        FitOptions {
             max_iterations: self.iterations,
             tolerance: self.tolerance,
             restarts: self.restarts,
             seed: context.seed,
             pseudo_count: self.pseudo_count,
             frozen: Frozen { start, transitions, emissions },
-        };
+        }
+    }
+
+    fn fit(&self, model: &impl Notation, lines: &[Line], context: &Context) -> Result<()> {
+        let mut data = Batch::new();
+        data.read(&mut self.sequences.reader(model), lines.iter().copied())?;
+        let options = self.options(context);
         let bar = progress::steps("fitting", self.iterations as u64);
         let fit = model.fit_with_progress(data.sequences(), &options, move |done, total| {
             bar.set_length(total as u64);
@@ -98,6 +107,10 @@ impl Args {
             HmmError::InSequence { index, cause } => at_line(&lines[index], (*cause).into()),
             error => error.into(),
         })?;
+        self.finish(&fit, lines, context)
+    }
+
+    fn finish(&self, fit: &Fit<impl Notation>, lines: &[Line], context: &Context) -> Result<()> {
         let mut report = entries(json!({
             "sequences": lines.len(),
             "observations": fit.observations,

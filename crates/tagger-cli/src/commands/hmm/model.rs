@@ -109,15 +109,22 @@ fn family_summary<E: Family>(model: &StateHmm<E>) -> Map<String, Value> {
         "kind": E::FORMAT.kind,
         "states": model.states().len(),
         "dimension": model.dimension(),
-        "transitions": model.transitions().arcs().count(),
+        "transitions": possible(model.transitions()),
     }))
+}
+
+/// Fitting may leave transitions of probability 0, which only the binary format keeps.
+fn possible(transitions: &hmm_se::Transitions) -> usize {
+    transitions.arcs().filter(|&(_, _, prob)| prob > 0.0).count()
 }
 
 fn summary(model: &Model) -> Map<String, Value> {
     let (name, count) = match model {
-        Model::Nondeterministic(model) => ("arcs", model.arcs().len()),
-        Model::StateEmissions(model) => ("transitions", model.transitions().arcs().count()),
-        Model::TransitionEmissions(model) => ("transitions", model.transitions().arcs().count()),
+        Model::Nondeterministic(model) => {
+            ("arcs", model.arcs().iter().filter(|arc| arc.prob > 0.0).count())
+        }
+        Model::StateEmissions(model) => ("transitions", possible(model.transitions())),
+        Model::TransitionEmissions(model) => ("transitions", possible(model.transitions())),
     };
     let mut summary = entries(json!({
         "kind": model.form().kind(),

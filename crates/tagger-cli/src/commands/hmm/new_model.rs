@@ -1,9 +1,9 @@
 //! The model from which `hmm fit` starts when it is given none.
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use hmm_convert::{DEFAULT_BUDGET, Form, Model};
 use hmm_se::{Categorical, DMatrix, Gaussian, GaussianHmm, StateHmm, TransitionHmm, Transitions};
-use markov_core::hmm::HmmError;
+use markov_core::hmm::{Fit, HmmError, Sequence};
 use markov_core::io::{Line, composed};
 use markov_core::{Alphabet, StateId, SymbolId};
 
@@ -13,6 +13,9 @@ use super::reader::Separator;
 use super::sequences::Sequences;
 
 const MAX_PARAMETERS: usize = 4 * DEFAULT_BUDGET;
+
+const COUNTING: &str = "plain counting takes far fewer, and needs a label on every symbol, no option \
+                        of Baum-Welch and, where arcs emit, a /STATE at the start of each line";
 
 #[derive(clap::Args)]
 pub(super) struct NewModel {
@@ -60,8 +63,58 @@ impl NewModel {
             Some(covariance) => {
                 Blank::Gaussian(gaussian(states, symbols.name(SymbolId(0)), covariance)?)
             }
-            None => Blank::Discrete(discrete(states, symbols, self.form)?),
+            None => Blank::Discrete(discrete(states, symbols, self.form).map_err(|error| {
+                match self.labelled {
+                    true => anyhow!("{error}; {COUNTING}"),
+                    false => error,
+                }
+            })?),
         })
+    }
+
+    /// The relative frequencies, if `lines` label every symbol and leave nothing else to find.
+    pub(super) fn count(
+        &self,
+        sequences: &Sequences,
+        lines: &[Line],
+    ) -> Result<Option<Fit<Model>>> {
+        if !self.labelled || self.gaussian.is_some() || self.states.is_some() {
+            return Ok(None);
+        }
+        let (mut states, mut symbols) = (Alphabet::<StateId>::new(), Alphabet::<SymbolId>::new());
+        let (mut observations, mut pins, mut bounds) = (Vec::new(), Vec::new(), vec![(0, 0)]);
+        let (silent, mut is_whole) = (self.form != Form::StateEmissions, true);
+        for line in lines {
+            let first = pins.len();
+            pins.extend(silent.then_some(None));
+            Separator::Space.words(&composed(line.text), |word| match self.split(word) {
+                ("", Some(state)) if pins[first..] == [None] => {
+                    pins[first] = Some(states.intern(state))
+                }
+                (symbol, Some(state))
+                    if !sequences.is_missing(symbol) && !sequences.is_missing(word) =>
+                {
+                    observations.push(symbols.intern(symbol));
+                    pins.push(Some(states.intern(state)));
+                }
+                _ => is_whole = false,
+            });
+            if !is_whole || pins.get(first) == Some(&None) {
+                return Ok(None);
+            }
+            bounds.push((observations.len(), pins.len()));
+        }
+        let data = bounds.windows(2).map(|ends| {
+            Sequence::pinned(&observations[ends[0].0..ends[1].0], &pins[ends[0].1..ends[1].1])
+        });
+        warn_of_numbers(&symbols);
+        Ok(Some(Model::fit_labelled(self.form, states, symbols.into(), &Vec::from_iter(data))?))
+    }
+
+    /// A word's symbol, and its label if it has one.
+    fn split<'w>(&self, word: &'w str) -> (&'w str, Option<&'w str>) {
+        let label = word.rsplit_once('/').filter(|(_, state)| self.labelled && !state.is_empty());
+        label.map_or((word, None), |(symbol, state)| (symbol, Some(state)))
     }
 
     fn names(
@@ -75,12 +128,9 @@ impl NewModel {
         let wanted = if self.gaussian.is_some() { 1 } else { usize::MAX };
         for line in lines {
             separator.words(&composed(line.text), |word| {
-                let label =
-                    word.rsplit_once('/').filter(|(_, state)| self.labelled && !state.is_empty());
-                label.into_iter().for_each(|(_, state)| _ = states.intern(state));
-                let symbol = label.map_or(word, |(symbol, _)| symbol);
-                let is_missing = symbol.is_empty() || sequences.missing.as_deref() == Some(symbol);
-                if !is_missing && symbols.len() < wanted {
+                let (symbol, label) = self.split(word);
+                label.into_iter().for_each(|state| _ = states.intern(state));
+                if !sequences.is_missing(symbol) && symbols.len() < wanted {
                     symbols.intern(symbol);
                 }
             });
@@ -93,11 +143,7 @@ fn discrete(states: Alphabet<StateId>, symbols: Alphabet<SymbolId>, form: Form) 
     let on_states = form == Form::StateEmissions;
     let emitters = if on_states { states.len() } else { states.len().pow(2) };
     check_size(states.len(), emitters.saturating_mul(symbols.len()))?;
-    let is_decimal =
-        |name: &str| name.contains('.') && name.split(',').all(|part| part.parse::<f64>().is_ok());
-    if symbols.names().filter(|name| is_decimal(name)).count() > symbols.len() / 2 {
-        tracing::warn!("each number is taken as a symbol; use --gaussian for measurements");
-    }
+    warn_of_numbers(&symbols);
     let (transitions, emissions) =
         (Transitions::uniform(states)?, Categorical::uniform(symbols.into(), emitters)?);
     Ok(if on_states {
@@ -105,6 +151,14 @@ fn discrete(states: Alphabet<StateId>, symbols: Alphabet<SymbolId>, form: Form) 
     } else {
         Model::from(TransitionHmm::new(transitions, emissions)?).convert(form, usize::MAX)?
     })
+}
+
+fn warn_of_numbers(symbols: &Alphabet<SymbolId>) {
+    let is_decimal =
+        |name: &str| name.contains('.') && name.split(',').all(|part| part.parse::<f64>().is_ok());
+    if symbols.names().filter(|name| is_decimal(name)).count() > symbols.len() / 2 {
+        tracing::warn!("each number is taken as a symbol; use --gaussian for measurements");
+    }
 }
 
 /// Every state starts at the first observation. Any fault in that is reported when it is read.

@@ -41,6 +41,11 @@ impl Sequences {
         Reader::new(model, self.letters, self.missing.as_deref())
     }
 
+    /// Whether `text` names no symbol.
+    pub(super) fn is_missing(&self, text: &str) -> bool {
+        text.is_empty() || self.missing.as_deref() == Some(text)
+    }
+
     /// Whether there is just the one sequence in the arguments.
     pub(super) fn is_single(&self) -> bool {
         !self.symbols.is_empty()
