@@ -2,7 +2,9 @@
 
 use fearless_simd::{Level, dispatch};
 use markov_core::generator;
-use markov_core::trellis::{Dense, Real, add_outer_products, best_sum, exp_in_place, levels};
+use markov_core::trellis::{
+    Dense, Matrix, Real, Step, add_outer_products, best_sum, exp_in_place, levels,
+};
 use rand::RngExt;
 
 /// Small whole numbers, so that every order of summing gives the same result.
@@ -71,4 +73,38 @@ fn exponentials_are_right_to_rounding() {
         check_exp::<f64>(level, -707.0, 1e-15);
         check_exp::<f32>(level, -86.0, 5e-7);
     }
+}
+
+#[test]
+fn a_sparse_step_from_few_states_equals_a_plain_loop() {
+    let (states, weights) = (200, numbers::<f64>(1000, 7));
+    let arcs = (0..1000)
+        .zip(weights)
+        .map(|(at, weight)| (at / 5, (at / 5 * 7 + at % 5 * 31) % states, weight.abs()));
+    let matrix = Matrix::new(states as usize, arcs);
+    assert!(!matrix.is_dense());
+    let mut column = vec![0.0; matrix.width()];
+    (column[5], column[77], column[199]) = (0.5, 0.2, 0.3);
+    let (mut forward, mut backward) = (vec![0.0; column.len()], vec![0.0; column.len()]);
+    let (mut best, mut counts) = (vec![f64::NEG_INFINITY; column.len()], Vec::new());
+    for arc in matrix.arcs() {
+        let (from, to) = (arc.from as usize, arc.to as usize);
+        forward[to] += column[from] * arc.weight;
+        backward[from] += column[to] * arc.weight;
+        best[to] = best[to].max(column[from].ln() + arc.score);
+        counts.push(column[from]);
+    }
+    let (scores, mut found) =
+        (Vec::from_iter(column.iter().map(|share| share.ln())), column.clone());
+    for (kind, input, expected) in [
+        (Step::Forward, &column, forward),
+        (Step::Backward, &column, backward),
+        (Step::Best, &scores, best),
+    ] {
+        matrix.step(Level::new(), kind, 0, input, &mut found);
+        assert_eq!(found, expected);
+    }
+    let mut sums = vec![0.0; matrix.count_len()];
+    matrix.count(Level::new(), &column, &vec![1.0; column.len()], &mut sums);
+    assert_eq!(sums, counts);
 }

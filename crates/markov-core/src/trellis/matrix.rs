@@ -15,6 +15,9 @@ const DENSITY: usize = 16;
 /// A dense step skips the impossible states if no more than one in this many is possible.
 const FEW: usize = 8;
 
+/// A sparse step does so too, if there are at least this many arcs for each state.
+const WORTH_SKIPPING: usize = 4;
+
 /// One entry of a [`Matrix`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Entry {
@@ -204,9 +207,11 @@ impl Matrix {
             return dispatch!(level, simd => add_outer_products(simd, width, before, after, sums));
         }
         for (before, after) in columns {
-            for (sum, arc) in sums.iter_mut().zip(&self.by_source) {
-                *sum += before[arc.from as usize] * after[arc.to as usize];
-            }
+            self.leaving(level, before, 0.0, |arcs| {
+                for (sum, arc) in sums[arcs.clone()].iter_mut().zip(&self.by_source[arcs]) {
+                    *sum += before[arc.from as usize] * after[arc.to as usize];
+                }
+            });
         }
     }
 
@@ -224,7 +229,8 @@ impl Matrix {
     pub fn step(&self, level: Level, kind: Step, column: usize, input: &[f64], output: &mut [f64]) {
         let (Some(matrix), width) = (self.dense(kind), self.width()) else {
             let columns = input.chunks(self.width()).zip(output.chunks_mut(self.width()));
-            return columns.for_each(|(input, output)| self.sparse_step(kind, input, output));
+            return columns
+                .for_each(|(input, output)| self.sparse_step(level, kind, input, output));
         };
         let upwards = column % 2 == 1;
         if kind == Step::Best && self.has_few(level, input, f64::NEG_INFINITY) {
@@ -259,20 +265,61 @@ impl Matrix {
                 <= columns.len() / FEW
     }
 
+    /// The states that are possible, if it pays a sparse step to skip the others.
+    #[inline]
+    fn few(
+        &self,
+        level: Level,
+        column: &[f64],
+        nothing: f64,
+    ) -> Option<impl Iterator<Item = usize>> {
+        let pays = self.by_source.len() >= WORTH_SKIPPING * self.states
+            && self.has_few(level, column, nothing);
+        pays.then(|| (0..self.states).filter(move |&state| column[state] != nothing))
+    }
+
+    /// Shows `visit` stretches of the arcs, among which are all that leave a possible state.
+    #[inline]
+    fn leaving(
+        &self,
+        level: Level,
+        column: &[f64],
+        nothing: f64,
+        mut visit: impl FnMut(Range<usize>),
+    ) {
+        match self.few(level, column, nothing) {
+            Some(states) => states.for_each(|from| visit(self.range_from(from))),
+            None => visit(0..self.by_source.len()),
+        }
+    }
+
     /// Each loop takes the arcs in the order that spreads its writes, so they need not wait.
-    fn sparse_step(&self, kind: Step, input: &[f64], output: &mut [f64]) {
-        output.fill(if kind == Step::Best { f64::NEG_INFINITY } else { 0.0 });
+    fn sparse_step(&self, level: Level, kind: Step, input: &[f64], output: &mut [f64]) {
+        let nothing = if kind == Step::Best { f64::NEG_INFINITY } else { 0.0 };
+        output.fill(nothing);
         match kind {
-            Step::Forward => self.by_source.iter().for_each(|arc| {
-                output[arc.to as usize] += input[arc.from as usize] * arc.weight;
+            Step::Forward => self.leaving(level, input, nothing, |arcs| {
+                for arc in &self.by_source[arcs] {
+                    output[arc.to as usize] += input[arc.from as usize] * arc.weight;
+                }
             }),
-            Step::Backward => self.by_target().iter().for_each(|arc| {
-                output[arc.from as usize] += input[arc.to as usize] * arc.weight;
-            }),
-            Step::Best => self.by_source.iter().for_each(|arc| {
-                let (best, score) =
-                    (&mut output[arc.to as usize], input[arc.from as usize] + arc.score);
-                *best = if score > *best { score } else { *best };
+            Step::Backward => {
+                let mut gather = |arcs: &[Entry]| {
+                    for arc in arcs {
+                        output[arc.from as usize] += input[arc.to as usize] * arc.weight;
+                    }
+                };
+                match self.few(level, input, nothing) {
+                    Some(states) => states.for_each(|to| gather(self.arcs_into(to))),
+                    None => gather(self.by_target()),
+                }
+            }
+            Step::Best => self.leaving(level, input, nothing, |arcs| {
+                for arc in &self.by_source[arcs] {
+                    let (best, score) =
+                        (&mut output[arc.to as usize], input[arc.from as usize] + arc.score);
+                    *best = if score > *best { score } else { *best };
+                }
             }),
         }
     }
