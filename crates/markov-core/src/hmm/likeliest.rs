@@ -123,10 +123,27 @@ impl<'m, M: Discrete> Search<'m, M> {
 
     /// The successors by symbol and state, each pair once.
     fn arcs(&self, from: Option<&[(StateId, f64)]>) -> Vec<(SymbolId, StateId, f64)> {
-        let mut arcs = Vec::new();
+        let states = self.model.states().len();
+        let (pairs, cell) =
+            (states * self.model.symbols().len(), |symbol: SymbolId, to: StateId| {
+                symbol.index() * states + to.index()
+            });
+        // Once there are so many parts, a table of all pairs costs less than sorting them.
+        let (mut arcs, mut table) = (Vec::new(), Vec::new());
         self.model.successors(from, |symbol, to, weight| {
+            if let Some(sum) = table.get_mut(cell(symbol, to)) {
+                return *sum += weight;
+            }
             arcs.extend((weight > 0.0).then_some((symbol, to, weight)));
+            if arcs.len() > pairs / 4 {
+                table.resize(pairs, 0.0);
+                arcs.drain(..).for_each(|(symbol, to, weight)| table[cell(symbol, to)] += weight);
+            }
         });
+        for (row, symbol) in table.chunks(states).zip((0..).map(SymbolId)) {
+            let sums = row.iter().zip((0..).map(StateId)).filter(|(sum, _)| **sum > 0.0);
+            arcs.extend(sums.map(|(&sum, to)| (symbol, to, sum)));
+        }
         arcs.sort_by_key(|&(symbol, to, _)| (symbol, to));
         arcs.dedup_by(|part, whole| {
             let same = (part.0, part.1) == (whole.0, whole.1);
