@@ -18,6 +18,8 @@ pub mod model_file;
 mod random;
 pub mod trellis;
 
+#[doc(hidden)]
+pub use alphabet::short_key;
 pub use alphabet::{Alphabet, AlphabetError};
 pub use distribution::{Distribution, DistributionError, Normalization, normalize, normalize_by};
 pub use ids::{StateId, SymbolId};

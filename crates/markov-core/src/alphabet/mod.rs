@@ -1,5 +1,6 @@
 //! Names and their numbers.
 
+mod short_key;
 mod stored;
 
 use std::fmt;
@@ -11,6 +12,7 @@ use foldhash::fast::FoldHasher;
 use hashbrown::hash_table::{Entry, HashTable};
 use prefetch_index::prefetch_index;
 
+pub use self::short_key::short_key;
 use crate::huge_pages::{self, HugePages};
 
 /// A name stands twice in a list that must give each its own number.

@@ -1,6 +1,6 @@
 //! A shortcut to the symbols whose names fit in a word of memory.
 
-use crate::{Alphabet, SymbolId};
+use crate::{Alphabet, SymbolId, short_key};
 
 /// The table stays within the first-level cache.
 const SLOT_BITS: u32 = 10;
@@ -16,7 +16,9 @@ pub(super) struct ShortNames {
 impl ShortNames {
     /// Of a few factors, takes the one that finds slots for most of the first short names.
     pub(super) fn new(alphabet: &Alphabet<SymbolId>) -> Self {
-        let keyed = alphabet.iter().filter_map(|(symbol, name)| Some((key(name)?, symbol)));
+        let keyed = alphabet
+            .iter()
+            .filter_map(|(symbol, name)| Some((short_key(name.as_bytes())?, symbol)));
         let keyed: Vec<_> = keyed.take(1 << SLOT_BITS).collect();
         let place = |attempt| {
             let factor = 0x9e37_79b9_7f4a_7c15_u64.wrapping_pow(attempt);
@@ -43,23 +45,10 @@ impl ShortNames {
     /// `None` does not mean that the alphabet lacks the name.
     #[inline(always)]
     pub(super) fn get(&self, name: &str) -> Option<SymbolId> {
-        let key = key(name)?;
+        let key = short_key(name.as_bytes())?;
         let (held, symbol) = self.slots[self.slot(key)];
         (held == key).then_some(symbol)
     }
-}
-
-/// A name of 1 to 7 bytes and its length, as a number that is not 0.
-#[inline(always)]
-fn key(name: &str) -> Option<u64> {
-    let (bytes, len) = (name.as_bytes(), name.len());
-    let four = |part: Option<&[u8; 4]>| part.map(|&part| u64::from(u32::from_le_bytes(part)));
-    let letters = match len {
-        1..4 => u32::from_le_bytes([bytes[0], bytes[len / 2], bytes[len - 1], 0]).into(),
-        4..8 => four(bytes.first_chunk())? | (four(bytes.last_chunk())? << (8 * (len - 4))),
-        _ => return None,
-    };
-    Some((letters << 8) | len as u64)
 }
 
 #[test]

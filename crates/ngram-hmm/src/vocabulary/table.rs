@@ -3,7 +3,7 @@
 use std::hint::select_unpredictable;
 
 use bytemuck::{Pod, Zeroable};
-use markov_core::huge_pages;
+use markov_core::{huge_pages, short_key};
 
 use super::WordId;
 use crate::search::{AHEAD, BATCH, prefetch};
@@ -26,22 +26,11 @@ const HASHED: u64 = 1 << 63;
 /// in KenLM: a second look at its text would slow scoring by a fifth.
 #[inline]
 pub(super) fn key(name: &[u8]) -> u64 {
-    let length = name.len();
-    if let Some(&last) = name.last_chunk() {
-        let chunks = name.as_chunks().0.iter().chain([&last]);
-        return chunks
-            .fold(mix(length as u64), |hash, &chunk| mix(hash ^ u64::from_le_bytes(chunk)))
-            | HASHED;
-    }
-    let bytes = match (name.first_chunk(), name.last_chunk()) {
-        (Some(&low), Some(&high)) => {
-            u64::from(u32::from_le_bytes(low))
-                | u64::from(u32::from_le_bytes(high)) << (8 * (length - 4))
-        }
-        _ if length == 0 => 0,
-        _ => u32::from_le_bytes([name[0], name[length / 2], name[length - 1], 0]).into(),
-    };
-    bytes | (length as u64 + 1) << 56
+    short_key(name).unwrap_or_else(|| {
+        let chunks = name.as_chunks().0.iter().chain(name.last_chunk());
+        chunks.fold(mix(name.len() as u64), |hash, &chunk| mix(hash ^ u64::from_le_bytes(chunk)))
+            | HASHED
+    })
 }
 
 /// Model files depend on this function, which is why it comes from no library.
