@@ -86,6 +86,14 @@ pub enum Error {
         /// The sum.
         sum: f64,
     },
+    /// A chain of this order has no state.
+    #[cfg(feature = "chain")]
+    #[error("no sequence is as long as the order, {0}")]
+    ShortSequences(usize),
+    /// The counts make no chain.
+    #[cfg(feature = "chain")]
+    #[error(transparent)]
+    Chain(#[from] markov_core::chain::ChainError),
     /// A file is at fault.
     #[error(transparent)]
     File(#[from] FileError),

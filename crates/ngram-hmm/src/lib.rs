@@ -1,6 +1,8 @@
 #![doc = include_str!("../README.md")]
 
 mod arpa;
+#[cfg(feature = "chain")]
+mod chain;
 mod classify;
 mod count;
 mod error;
@@ -15,6 +17,8 @@ mod text;
 mod vocabulary;
 mod weight;
 
+#[cfg(feature = "chain")]
+pub use chain::ChainCounter;
 pub use classify::{Classifier, Examples, Prediction, Predictor, Report};
 pub use count::{Counter, Counts};
 pub use error::Error;

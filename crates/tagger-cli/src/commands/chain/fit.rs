@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use markov_core::chain::{Chain, Counts, Estimate, Fasta};
 use markov_core::io::{Input, composed, extension};
+use ngram_hmm::ChainCounter;
 use serde::Serialize;
 
-use super::histories::HistoryCounter;
 use crate::commands::conflict;
 use crate::context::Context;
 use crate::output::{self, Output, number, printable};
@@ -84,9 +84,10 @@ impl Args {
             let chain = counts.fit(self.pseudo_count);
             (counts, chain?)
         } else {
-            let mut histories = HistoryCounter::new(self.order.into(), self.pseudo_count)?;
-            self.each_sequence(context, |text, format| {
-                histories.add(text, format == Format::Words)
+            let mut histories = ChainCounter::new(self.order.into(), self.pseudo_count)?;
+            self.each_sequence(context, |text, format| match format {
+                Format::Words => Ok(histories.add_words(text)?),
+                _ => Ok(histories.add_letters(text)?),
             })?;
             histories.fit()?
         };

@@ -2,7 +2,7 @@
 
 mod analyze;
 mod fit;
-mod histories;
+mod letters;
 mod model;
 mod rank;
 mod stationary;

@@ -9,7 +9,7 @@ use markov_core::io::{Block, composed};
 use serde::Serialize;
 use serde_json::json;
 
-use super::histories::letters_per_state;
+use super::letters::letters_per_state;
 use super::model::{ByState, ModelArgs, numbered};
 use crate::context::Context;
 use crate::output::{self, Output};
