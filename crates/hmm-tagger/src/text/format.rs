@@ -14,6 +14,11 @@ use super::Format;
 pub struct UnknownFormat(String);
 
 impl Format {
+    /// Whether a token has room for a tag of each [`Column`](crate::Column).
+    pub fn has_both_columns(self) -> bool {
+        self.syntax().has_both_columns
+    }
+
     /// The name in lower case.
     pub fn name(self) -> &'static str {
         self.syntax().name

@@ -195,7 +195,7 @@ impl<'a> Job<'a> {
         }
         let taggers = match taggers {
             [] => return refuse("there is no tagger".into()),
-            [one, other, ..] if to == Format::Conllu && one.column() != other.column() => {
+            [one, other, ..] if to.has_both_columns() && one.column() != other.column() => {
                 &taggers[..2]
             }
             _ => &taggers[..1],
@@ -247,7 +247,7 @@ impl<'a> Job<'a> {
     fn analyse(&self, record: &Record, text: &str, analyses: &mut [Analysis]) -> Result<(), Fault> {
         let mut keeps = [self.options.keep_tags; 2];
         // A format with one tag gives it to the tagger that has such tags.
-        if keeps[0] && analyses.len() == 2 && self.reading.format != Format::Conllu {
+        if keeps[0] && analyses.len() == 2 && !self.reading.format.has_both_columns() {
             keeps[1] = !analyses[0].has_tags_of(record, text);
             keeps[0] = !keeps[1];
         }

@@ -64,7 +64,8 @@ pub fn read_tagged(
                 };
                 let words = record.words[sentence.clone()].iter().map(|word| &text[word.range()]);
                 let (words, tags) = (words.collect::<Vec<_>>(), tags_in(column));
-                let other = if format == Format::Conllu { tags_in(column.other()) } else { vec![] };
+                let other =
+                    if format.has_both_columns() { tags_in(column.other()) } else { vec![] };
                 each(Sentence { line, words: &words, tags: &tags, other: &other })
                     .map_err(|cause| FileError::at(&block.source, line, cause))?;
             }

@@ -83,7 +83,7 @@ impl Args {
             conflict("the files would come back in different formats; choose one with --to");
         }
         let taggers = match first {
-            Some(Format::Conllu) => self.model.load_both(context)?,
+            Some(format) if format.has_both_columns() => self.model.load_both(context)?,
             _ => vec![self.model.load(context)?],
         };
         let is_prose = options.formats(STANDARD).0 == Format::Text;

@@ -12,6 +12,7 @@ use crate::{Column, Span};
 
 pub(super) static SYNTAX: Syntax = Syntax {
     extensions: &["conllu"],
+    has_both_columns: true,
     resembles: |line| {
         line.starts_with(|first: char| first.is_ascii_digit()) && line.split('\t').count() > 6
     },

@@ -13,6 +13,7 @@ pub(in crate::text) struct Syntax {
     pub(in crate::text) extensions: &'static [&'static str],
     pub(in crate::text) framing: Framing,
     pub(in crate::text) parse: Parse,
+    pub(in crate::text) has_both_columns: bool,
     /// Whether a line looks like one from a corpus in this format.
     pub(in crate::text) resembles: fn(&str) -> bool,
     pub(in crate::text) write: Option<fn(&Tagged, &mut Vec<u8>)>,
@@ -31,6 +32,7 @@ impl Syntax {
             extensions: &[],
             framing,
             parse,
+            has_both_columns: false,
             resembles: |_| false,
             write: None,
             label: str::to_owned,
