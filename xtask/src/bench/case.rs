@@ -119,16 +119,25 @@ impl<'a> Case<'a> {
         Ok(measure)
     }
 
-    /// Times the whole process of the binary, with its output thrown away.
+    /// Times the whole process of the binary, with its output thrown away. The arguments may end
+    /// with `< FILE`.
     pub(super) fn cli(&self, arguments: &str) -> Result<Measure> {
+        let (arguments, file) =
+            arguments.split_once(" < ").map_or((arguments, None), |(arguments, name)| {
+                (arguments, Some(self.bench.scratch(name)))
+            });
+        let input =
+            || file.as_ref().map_or(Ok(Stdio::null()), |file| File::open(file).map(Stdio::from));
         // The run that measures memory is also the first of the timed ones.
         let mut command = self.bench.command(arguments);
         let started = Instant::now();
-        let peak_bytes = workspace::peak_bytes(&command, Stdio::null())?;
+        let peak_bytes = workspace::peak_bytes(&command, input()?)?;
         let first = peak_bytes.map_or(f64::INFINITY, |_| started.elapsed().as_secs_f64());
         let mut seconds = first;
         if peak_bytes.is_none() || first < PATIENCE_SECONDS {
-            seconds = first.min(process_seconds(|| Ok(command.stdout(Stdio::null()).output()?))?);
+            seconds = first.min(process_seconds(|| {
+                Ok(command.stdin(input()?).stdout(Stdio::null()).output()?)
+            })?);
         }
         let measure = Measure { seconds, peak_bytes };
         self.bench.records.borrow_mut()[self.row].cli = Some(measure);

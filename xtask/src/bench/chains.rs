@@ -9,12 +9,13 @@ use markov_core::chain::{Chain, Counts, Fasta, Graph, Links, RankOptions, ReadOp
 use markov_core::handwritten::Stored;
 use markov_core::io::Input;
 use markov_core::{StateId, generator};
+use ngram_hmm::ChainCounter;
 use serde_json::Value;
 
 use self::inputs::Shape;
 use super::Bench;
 use super::case::{Interface, Size};
-use crate::workspace;
+use crate::{gcide, workspace};
 
 type Analysis = fn(&Chain) -> Result<()>;
 
@@ -26,6 +27,7 @@ pub(super) fn run(bench: &Bench) -> Result<()> {
         dense(bench, size, dense_states)?;
         sparse(bench, size, states)?;
         sequences(bench, size, states * 20)?;
+        words(bench, size)?;
     }
     Ok(())
 }
@@ -194,6 +196,57 @@ fn sequences(bench: &Bench, size: Size, length: usize) -> Result<()> {
             Ok(counts.fit(0.0)?)
         })?;
         case.cli("chain fit dna.fa")?;
+    }
+    if let Some(case) = bench.case("fit to letters, order 5", size, &input) {
+        fs::write(bench.scratch("dna.txt"), sample())?;
+        case.library(|| {
+            let mut counter = ChainCounter::new(5, 1.0)?;
+            counter.add_letters(&fs::read_to_string(bench.scratch("dna.txt"))?)?;
+            Ok(counter.fit()?.1.save(bench.scratch("out"))?)
+        })?;
+        case.cli("chain fit dna.txt --from letters --order 5 --pseudo-count 1 -o out")?;
+    }
+    Ok(())
+}
+
+/// Chains over the words of a dictionary.
+fn words(bench: &Bench, size: Size) -> Result<()> {
+    let features = ["fit to words", "fit to words, order 2", "probability of each line"];
+    if !features.iter().any(|feature| bench.wants(feature)) {
+        return Ok(());
+    }
+    let whole = fs::read_to_string(&gcide::files()?[0])?;
+    let text: String =
+        whole.split_inclusive('\n').step_by([50_000, 50, 5][size as usize]).collect();
+    let (input, out) =
+        (format!("{} words", text.split_ascii_whitespace().count()), bench.scratch("out"));
+    fs::write(bench.scratch("words"), &text)?;
+    let fit = || {
+        let mut counts = Counts::default();
+        text.lines().for_each(|line| counts.add(line.split_ascii_whitespace()));
+        anyhow::Ok(counts.fit(0.0)?.save(&out)?)
+    };
+    if let Some(case) = bench.case(features[0], size, &input) {
+        case.library(fit)?;
+        case.cli("chain fit words -o out")?;
+    }
+    if let Some(case) = bench.case(features[1], size, &input) {
+        case.library(|| {
+            let mut counter = ChainCounter::new(2, 0.0)?;
+            text.lines().try_for_each(|line| counter.add_words(line))?;
+            Ok(counter.fit()?.1.save(&out)?)
+        })?;
+        case.cli("chain fit words --order 2 -o out")?;
+    }
+    if let Some(case) = bench.case(features[2], size, &input) {
+        fit()?;
+        case.library(|| {
+            let chain = Chain::load(&out)?;
+            let score =
+                |line: &str| Ok(chain.log_prob(&chain.path(line.split_ascii_whitespace())?));
+            text.lines().map(score).collect::<Result<Vec<_>>>()
+        })?;
+        case.cli("chain prob out < words")?;
     }
     Ok(())
 }

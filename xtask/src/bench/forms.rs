@@ -1,5 +1,7 @@
 //! Every `hmm` command, on each form of model.
 
+mod others;
+
 use std::fs::{self, File};
 use std::hint::black_box;
 use std::io::{BufWriter, sink};
@@ -26,6 +28,8 @@ pub(super) fn run(bench: &Bench) -> Result<()> {
             sequences(bench, &random_model(bench, form, STATES, SYMBOLS)?, size, lines)?;
         }
         uneven_posteriors(bench, size, lines)?;
+        others::gaussian(bench, size, lines)?;
+        others::new_models(bench, size)?;
     }
     for (size, symbols) in [(Size::Tiny, 2), (Size::Usual, 100), (Size::Large, 1000)] {
         for form in Form::ALL {

@@ -41,7 +41,7 @@ pub(crate) struct Args {
     /// Leave out the peers, which take most of the time
     #[arg(long)]
     no_peers: bool,
-    /// Run each suite this often, and keep each row's best times, the peers' too
+    /// Run each suite this often, and keep the best times in its tables of peers and interfaces
     #[arg(long, default_value = "1")]
     rounds: NonZeroUsize,
     /// Rewrite each suite's tables in docs/benchmarks/

@@ -159,7 +159,9 @@ impl Texts<'_> {
         });
         let within = Options { order: 5, memory: Some(256 << 20), ..Options::default() };
         let within = ("train order 5 in 256M".into(), within, "--order 5 --memory 256M".into());
-        for (feature, options, flags) in smoothed.chain([within]) {
+        let pruned = Options { prune: vec![0, 1], ..Options::default() };
+        let pruned = ("train and prune".into(), pruned, "--prune 0,1".into());
+        for (feature, options, flags) in smoothed.chain([within, pruned]) {
             let Some(case) = bench.case(&feature, *size, &words[0]) else { continue };
             case.library(|| self.save(options.clone(), &out))?;
             case.cli(&format!("ngram train {train} {flags} -o {out}"))?;
@@ -184,7 +186,10 @@ impl Texts<'_> {
     /// What a trigram model is asked, besides its perplexity.
     fn uses(&self) -> Result<()> {
         let Self { bench, size, test, words, .. } = self;
-        if !["score lines", "next word", "generate"].iter().any(|feature| bench.wants(feature)) {
+        if !["score lines", "convert to ARPA", "next word", "generate"]
+            .iter()
+            .any(|feature| bench.wants(feature))
+        {
             return Ok(());
         }
         let name = format!("trigram-{}.bin", self.share);
@@ -201,6 +206,12 @@ impl Texts<'_> {
                 Ok(all)
             })?;
             case.cli(&format!("ngram score {name} {test}"))?;
+        }
+        if let Some(case) = bench.case("convert to ARPA", *size, format!("a model of {}", words[0]))
+        {
+            let out = self.discarded("null.arpa")?;
+            case.library(|| Ok(model()?.save(bench.scratch(&out))?))?;
+            case.cli(&format!("ngram convert {name} -o {out}"))?;
         }
         if let Some(case) = bench.case("next word", *size, format!("a model of {}", words[0])) {
             case.library(|| Ok(model().map(|model| model.top(model.start(), 10))?))?;
@@ -253,7 +264,10 @@ impl Texts<'_> {
     /// Tells from which quarter of the dictionary a line comes.
     fn classification(&self, text: &str) -> Result<()> {
         let Self { bench, size, test, words, .. } = self;
-        if !["classify train", "classify predict"].iter().any(|feature| bench.wants(feature)) {
+        if !["classify train", "classify eval", "classify predict"]
+            .iter()
+            .any(|feature| bench.wants(feature))
+        {
             return Ok(());
         }
         let lines: Vec<_> = text.lines().step_by(10).collect();
@@ -262,15 +276,25 @@ impl Texts<'_> {
             .enumerate()
             .map(|(at, line)| format!("{}\t{line}\n", 4 * at / lines.len()));
         fs::write(bench.scratch("labelled.tsv"), labelled.collect::<String>())?;
-        let train = |name: &str| {
+        let examples = || {
             let mut examples = Examples::default();
             examples.read(&mut self.open("labelled.tsv")?)?;
-            Ok(Classifier::train(&examples, Classifier::options())?.save(bench.scratch(name))?)
+            anyhow::Ok(examples)
+        };
+        let train = |name: &str| {
+            Ok(Classifier::train(&examples()?, Classifier::options())?.save(bench.scratch(name))?)
         };
         if let Some(case) = bench.case("classify train", *size, format!("{} lines", lines.len())) {
             let out = self.discarded("null.bin")?;
             case.library(|| train(&out))?;
             case.cli(&format!("classify train labelled.tsv -o {out}"))?;
+        }
+        if let Some(case) = bench.case("classify eval", *size, format!("{} lines", lines.len())) {
+            train("classifier.bin")?;
+            case.library(|| {
+                Ok(Classifier::open(bench.scratch("classifier.bin"))?.evaluate(&examples()?))
+            })?;
+            case.cli("classify eval --model classifier.bin labelled.tsv")?;
         }
         if let Some(case) = bench.case("classify predict", *size, format!("{}, 4 labels", words[1]))
         {

@@ -2,6 +2,7 @@
 //! corpus, on which nothing was tuned.
 
 mod learning;
+mod options;
 mod peers;
 mod plot;
 mod table;
@@ -12,7 +13,7 @@ use std::collections::BTreeMap;
 use std::{fs, io};
 
 use anyhow::Result;
-use hmm_tagger::text::{Format, Pipeline, PipelineOptions};
+use hmm_tagger::text::{Format, Pipeline, PipelineOptions, Tokenizer};
 use hmm_tagger::{Column, Input, Method, Tagger};
 
 use self::peers::{Peer, Results};
@@ -42,6 +43,8 @@ pub(super) fn run(bench: &Bench) -> Result<()> {
     for method in [Method::Crf, Method::Trigram] {
         suite.variants(method)?;
     }
+    suite.crf_only()?;
+    options::run(&suite)?;
     suite.start_up()?;
     suite.threads()?;
     learning::run(&suite)?;
@@ -56,6 +59,13 @@ fn unused(tagger: &Tagger, size: Size) -> Result<Tagger> {
     }
     let name = format!("crates/hmm-tagger/models/english-{}.model", tagger.column());
     Ok(Tagger::load(workspace::root().join(name))?)
+}
+
+fn tag_text(tagger: Tagger, options: &PipelineOptions, text: &str) -> Result<()> {
+    let (taggers, options) = ([tagger], PipelineOptions { threads: Some(1), ..options.clone() });
+    Ok(Pipeline::new(&taggers, options)
+        .run(&mut Input::from_text("", text), &mut io::sink())
+        .map(drop)?)
 }
 
 impl Suite<'_> {
@@ -93,13 +103,8 @@ impl Suite<'_> {
             };
             let ((tagger, model), file) = (self.model(method, column)?, texts::file(format, size));
             let text = fs::read_to_string(self.bench.scratch(&file))?;
-            let options =
-                PipelineOptions { from: Some(format), threads: Some(1), ..options.clone() };
-            case.library(|| {
-                let taggers = [unused(&tagger, size)?];
-                let mut pipeline = Pipeline::new(&taggers, options.clone());
-                Ok(pipeline.run(&mut Input::from_text("", &text), &mut io::sink())?)
-            })?;
+            let options = PipelineOptions { from: Some(format), ..options.clone() };
+            case.library(|| tag_text(unused(&tagger, size)?, &options, &text))?;
             let seconds = case.cli(&format!("tag {file} --from {format} {model} {flags}"))?.seconds;
             last = Some((case, seconds));
         }
@@ -138,6 +143,38 @@ impl Suite<'_> {
         for way in [("--nbest 5", nbest), ("--confidence", confidence)] {
             let feature = format!("tag {method}, UPOS, {}", way.0);
             self.tag(&feature, (method, Column::Upos), Format::Tokens, way)?;
+        }
+        Ok(())
+    }
+
+    /// Options whose work is the same for any method, and text that `crf` was never profiled on.
+    fn crf_only(&self) -> Result<()> {
+        let unicode =
+            PipelineOptions { tokenizer: Some(Tokenizer::Unicode), ..PipelineOptions::default() };
+        let keep = PipelineOptions { keep_tags: true, ..PipelineOptions::default() };
+        for (format, way) in [
+            (Format::Text, ("--tokenizer unicode", unicode)),
+            (Format::Conllu, ("--keep-tags", keep)),
+        ] {
+            self.tag(
+                &format!("tag crf, UPOS, {}", way.0),
+                (Method::Crf, Column::Upos),
+                format,
+                way,
+            )?;
+        }
+        let Some(case) =
+            self.bench.case("tag crf, UPOS, other text", Size::Large, "GCIDE, a million words")
+        else {
+            return Ok(());
+        };
+        let whole = fs::read_to_string(&gcide::files()?[0])?;
+        let text: String = whole.split_inclusive('\n').step_by(5).collect();
+        fs::write(self.bench.scratch("gcide"), &text)?;
+        case.cli("tag gcide --from tokens --tagset upos")?;
+        if let Some(speed) = self.rustling_speed("gcide")? {
+            let seconds = text.split_ascii_whitespace().count() as f64 / speed;
+            case.peer(Peer::Rustling.title(), seconds, Interface::Cli, 2.0);
         }
         Ok(())
     }

@@ -88,17 +88,27 @@ impl Suite<'_> {
         Ok(())
     }
 
-    /// The script holds itself to one thread, so it is free to run on any core.
+    /// The fastest peer's tokens a second on a scratch file.
+    pub(super) fn rustling_speed(&self, file: &str) -> Result<Option<f64>> {
+        let results = self.driver_on(Peer::Rustling, Column::Upos, file).map(results_of);
+        Ok(results.transpose()?.map(|results| results.tokens_per_second))
+    }
+
     fn driver(&self, peer: Peer, column: Column) -> Option<Command> {
+        // The slow ones are timed on a tenth of the text.
+        let size = if peer == Peer::Rustling { Size::Large } else { Size::Usual };
+        self.driver_on(peer, column, &texts::file(Format::Tokens, size))
+    }
+
+    /// The script holds itself to one thread, so it is free to run on any core.
+    fn driver_on(&self, peer: Peer, column: Column, file: &str) -> Option<Command> {
         self.bench.peer_script(DRIVER, &["nltk", "pycrfsuite", "rustling"])?;
         let mut script = Command::new(workspace::python());
         script.arg(workspace::root().join("xtask/peers").join(DRIVER));
-        // The slow ones are timed on a tenth of the text.
-        let (size, runs) =
-            if peer == Peer::Rustling { (Size::Large, "3") } else { (Size::Usual, "1") };
+        let runs = if peer == Peer::Rustling { "3" } else { "1" };
         script.arg(peer.names().1).args([TRAIN, TEST].map(|name| self.bench.data(name)));
         script.args(["--column", column.name(), "--repeat", runs, "--speed"]);
-        script.arg(self.bench.scratch(&texts::file(Format::Tokens, size)));
+        script.arg(self.bench.scratch(file));
         Some(script)
     }
 
