@@ -37,14 +37,15 @@ pub(super) struct Stages {
     marks: [u64; BATCH],
     /// Its entry of [`POWERS`].
     powers: [[f64; 2]; BATCH],
-    /// How far the numbers that are read back as it lie to either side, in units of its last place.
+    /// How far the numbers that are read back as it lie to either side, in units of its last place;
+    /// NaN for a power of two.
     reaches: [f64; BATCH],
     /// The first of the 17 digits that end at its [`places`]; over 9 if that is in doubt.
     leads: [u64; BATCH],
     /// The next eight and the last eight: as numbers, then in [`halves`], then a byte to a digit.
     numbers: [[f64; BATCH]; 2],
-    /// Its text in three pieces: what precedes those sixteen, they, and any exponent with what parts
-    /// it from the next share.
+    /// Its text in three pieces: what precedes those sixteen, they, and any exponent with the
+    /// separator.
     heads: [u64; BATCH],
     digits: [[u64; 2]; BATCH],
     tails: [u64; BATCH],
@@ -309,7 +310,7 @@ fn lay_out<S: Simd>(
     ([head, middle | ZEROS, last | ZEROS, tail], offsets)
 }
 
-/// Writes a share and what parts it from the next, and gives their length.
+/// Writes a share and the separator after it, and gives their length.
 #[cold]
 fn by_library(share: f64, ends_row: bool, room: &mut [u8]) -> usize {
     let mut buffer = zmij::Buffer::new();
@@ -327,7 +328,7 @@ fn places(exponent: usize) -> usize {
 }
 
 /// For each sign and exponent, ten to the power of its [`places`], as the sum of two numbers.
-/// Out of range it is 0, which leaves the share in doubt.
+/// Out of range it is 0, so the share has no reach to spare, and is in doubt.
 static POWERS: LazyLock<Box<[[f64; 2]; 4096]>> = LazyLock::new(|| {
     let times_ten = |&[high, low]: &[f64; 2]| {
         let product = high * 10.0;
