@@ -1,20 +1,23 @@
 //! A hand-written HMM of any form as a tagger. A word's tag is the state that emits it, or that
 //! its arc arrives in.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::io;
 
+use hmm_convert::hmm_nd::{Arc, ModelError};
 use hmm_convert::{DEFAULT_BUDGET, Hmm, Nondeterministic};
-use markov_core::SymbolId;
 use markov_core::handwritten::Symbols;
 use markov_core::io::{Cause, FileError};
 use markov_core::model_file::ModelReader;
 use markov_core::trellis::{self, Trellis};
+use markov_core::{Alphabet, Normalization, SymbolId};
 
 use crate::allowed::Allowed;
 use crate::model::{Decoder, Model, TagTrellis, Writer};
 use crate::rows::{Rows, StoredRows};
 use crate::search::{Search, best_tags};
+use crate::words::normalized;
 use crate::{MAX_TAGS, TagError, TagId, Tagset, Words};
 
 /// The symbol that ends a sentence, in models that have it.
@@ -45,7 +48,7 @@ impl Handwritten {
         if tags > MAX_TAGS {
             return Err(format!("a tagger may have {MAX_TAGS} states, and this has {tags}").into());
         }
-        let arcs = model.to_arcs(DEFAULT_BUDGET)?;
+        let arcs = with_normalized_symbols(model.to_arcs(DEFAULT_BUDGET)?)?;
         let steps = steps(&arcs, (arcs.states().len() - tags) as u32);
         let steps = Rows::grouped(2 * arcs.symbols().len(), steps.iter().copied()).stored();
         Ok((
@@ -75,6 +78,24 @@ impl Handwritten {
     fn row(&self, symbol: Option<SymbolId>, column: usize) -> &[Step] {
         symbol.map_or(&[], |symbol| self.steps.row(2 * symbol.index() + column.min(1)))
     }
+}
+
+/// Words are normalized before they are looked up, so the symbols must be. Those that fall
+/// together, such as `'s` and `’s`, pool their arcs.
+fn with_normalized_symbols(
+    model: Cow<'_, Nondeterministic>,
+) -> Result<Cow<'_, Nondeterministic>, ModelError> {
+    let (old, mut names) = (model.symbols(), Alphabet::new());
+    if old.names().all(|name| normalized(name) == name) {
+        return Ok(model);
+    }
+    let new = Vec::from_iter(old.names().map(|name| names.intern(&normalized(name))));
+    let unknown = old.unknown().map(|symbol| new[symbol.index()]);
+    let symbols = Symbols::from(names).with_lowercase(old.lowercase()).with_unknown(unknown);
+    let arcs = model.arcs().iter().map(|&arc| Arc { symbol: new[arc.symbol.index()], ..arc });
+    let (states, start) = (model.states().clone(), model.start().to_vec());
+    Nondeterministic::new(states, symbols, start, arcs.collect(), Normalization::Probabilities)
+        .map(Cow::Owned)
 }
 
 /// Each step with its row. The first `added` states only start paths, and are no tags.

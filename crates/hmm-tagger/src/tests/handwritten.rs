@@ -47,3 +47,19 @@ fn arcs_tag_by_arrival_summed_over_starts_and_the_end_is_scored() {
     assert_eq!((&*tags(&tagger, "a"), tagger.column()), ("NOUN", Column::Upos));
     probabilities(&tagger, &["a"], &[(0.03 + 0.18) * 0.5, 0.02 * 0.8]);
 }
+
+#[test]
+fn symbols_that_differ_in_their_apostrophes_are_one_word() {
+    let tagger = load(
+        r#"kind = 'state-emissions'
+        start = { A = 0.5, B = 0.5 }
+        unknown = 'other'
+        transitions = { A = { A = 1 }, B = { B = 1 } }
+        emissions.A = { "’s" = 0.3, "'s" = 0.3, "n’t" = 0.1, other = 0.3 }
+        emissions.B = { "'s" = 0.4, other = 0.6 }"#,
+    );
+    probabilities(&tagger, &["’s"], &[0.3, 0.2]);
+    probabilities(&tagger, &["'s"], &[0.3, 0.2]);
+    probabilities(&tagger, &["n’t"], &[0.05]);
+    probabilities(&tagger, &["wug"], &[0.3, 0.15]);
+}
