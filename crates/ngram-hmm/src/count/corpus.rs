@@ -105,7 +105,7 @@ impl Corpus {
     }
 
     fn count_in<R: Row>(self, layout: Layout, places: &[WordId]) -> Result<Vec<CountLevel>> {
-        let mut sorter = Sorter::<R>::new(layout, self.budget);
+        let mut sorter = Sorter::<R>::new(layout, self.budget, self.tokens.len());
         let add = |row: &[WordId], count| Ok(sorter.add(row, count)?);
         self.for_each_row(layout.order, |word| places[word.index()], add)?;
         drop(self);

@@ -205,11 +205,11 @@ impl Counter {
     }
 
     fn count_as(self, kept: Vec<WordId>) -> Result<Counts> {
-        let Self { options, words, corpus, .. } = self;
+        let Self { options, words, corpus, sentence, .. } = self;
         let vocabulary = Vocabulary::new(kept.iter().map(|&word| words.name(word)))?;
         let all: Vec<WordId> = words.ids().take(MARKERS.len()).chain(kept).collect();
         let seen = words.len();
-        drop(words);
+        drop((words, sentence));
         let levels = corpus.count(options.order, &all, seen)?;
         Ok(Counts { options, vocabulary, levels })
     }

@@ -109,10 +109,12 @@ pub(super) struct Sorter<R> {
 }
 
 impl<R: Row> Sorter<R> {
-    pub(super) fn new(layout: Layout, budget: Budget) -> Self {
+    /// Makes room for the `expected` rows, though more may come.
+    pub(super) fn new(layout: Layout, budget: Budget, expected: usize) -> Self {
         let (stored, repeats) = (Column::new(budget), Column::new(budget));
         let run_length = budget.sorted_run::<R>().min(u32::MAX as usize);
-        Self { layout, budget, rows: Vec::new(), run_length, stored, repeats, bounds: vec![0] }
+        let rows = huge_pages::with_capacity(expected.min(run_length));
+        Self { layout, budget, rows, run_length, stored, repeats, bounds: vec![0] }
     }
 
     #[inline]
