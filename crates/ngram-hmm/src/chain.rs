@@ -1,13 +1,10 @@
-//! Visible chains of higher order, whose states are the histories of a model's expansion.
+//! Visible chains of higher order, whose states are the histories of an n-gram model.
 
-use std::ops::Range;
-
-use foldhash::HashMap;
+use markov_core::StateId;
 use markov_core::chain::{Chain, Counts};
-use markov_core::{StateId, huge_pages};
 
 use crate::error::{Error, Result};
-use crate::{Counter, Expansion, Histories, Options, Smoothing, WordId};
+use crate::{Counter, Expansion, Histories, Model, Options, Smoothing, Vocabulary, WordId};
 
 /// The most arcs of the expansion.
 const MAX_ARCS: usize = 1 << 24;
@@ -39,12 +36,10 @@ impl ChainCounter {
         if order == 0 {
             return Err(Error::Order(order));
         }
-        // The smoothing decides only which histories and arcs there are.
-        let smoothing =
-            if pseudo_count > 0.0 { Smoothing::AddK(1.0) } else { Smoothing::MaximumLikelihood };
         let options = Options {
             order: order.saturating_add(1),
-            smoothing,
+            // The model serves only to list every history and arc.
+            smoothing: Smoothing::AddK(1.0),
             closed: true,
             ..Options::default()
         };
@@ -82,60 +77,67 @@ impl ChainCounter {
     ///
     /// # Errors
     ///
-    /// No sequence is as long as the order, the pseudo-count is negative, or the expansion would
-    /// have over 2²⁴ arcs.
+    /// No sequence is as long as the order, or the pseudo-count is negative or would go to over
+    /// 2²⁴ steps.
     pub fn fit(self) -> Result<(Counts, Chain)> {
-        let (ngrams, mut words, mut times) = (self.counter.count()?, Vec::new(), Vec::new());
+        let between = if self.has_words { " " } else { "" };
+        let mut runs =
+            Runs { counts: Counts::default(), order: self.order, between, name: String::new() };
+        let (ngrams, mut from) = (self.counter.count()?, None);
+        // An n-gram comes before its extensions, so `from` is the run that they begin with.
         ngrams.for_each(|ngram, count| {
-            if ngram.len() > self.order {
-                words.extend_from_slice(ngram);
-                times.push(count);
+            let run = runs.ending(ngram, ngrams.vocabulary());
+            match (from, run) {
+                _ if ngram.len() <= self.order => from = run,
+                (_, Some(to)) if ngram[0] == WordId::START => runs.counts.add_start(to, count),
+                (Some(from), Some(to)) => runs.counts.add_transition(from, to, count),
+                _ => {}
             }
         })?;
-        let model = ngrams.estimate()?.into_model()?;
-        let expansion = Expansion::new(&model, Histories::All, MAX_ARCS)?;
-
-        let (mut counts, mut origins, mut name) = (Counts::default(), Vec::new(), String::new());
-        let between = if self.has_words { " " } else { "" };
-        let whole = huge_pages::collect(expansion.states().map(|state| {
-            let history = expansion.history(state);
-            (history.len() == self.order && history[0] != WordId::START).then(|| {
-                name.clear();
-                name.extend(
-                    history
-                        .iter()
-                        .flat_map(|&word| [between, model.vocabulary().name(word)])
-                        .skip(1),
-                );
-                origins.push(state);
-                counts.add_state(&name)
-            })
-        }));
-        if origins.is_empty() {
+        if runs.counts.states().is_empty() {
             return Err(Error::ShortSequences(self.order));
         }
-        // The n-grams come sorted, so those of one history stand together.
-        let (ngrams, mut after) =
-            (Vec::from_iter(words.chunks(self.order + 1)), HashMap::<_, Range<_>>::default());
-        after.reserve(whole.len().min(ngrams.len()));
-        for (at, ngram) in ngrams.iter().enumerate() {
-            after.entry(&ngram[..self.order]).or_insert(at..at).end = at + 1;
+        let chain = if self.pseudo_count > 0.0 {
+            runs.smoothed(&ngrams.estimate()?.into_model()?, self.pseudo_count)?
+        } else {
+            runs.counts.fit(self.pseudo_count)?
+        };
+        Ok((runs.counts, chain))
+    }
+}
+
+/// Counts among states that are named by their tokens.
+struct Runs {
+    counts: Counts,
+    order: usize,
+    between: &'static str,
+    name: String,
+}
+
+impl Runs {
+    /// The state in which `tokens` end, unless they are too few or it would hold a marker.
+    fn ending(&mut self, tokens: &[WordId], vocabulary: &Vocabulary) -> Option<StateId> {
+        let run = &tokens[tokens.len().checked_sub(self.order)?..];
+        if run[0] == WordId::START || run[self.order - 1] == WordId::END {
+            return None;
         }
-        for from in expansion.states() {
-            let Some(seen) = after.get(expansion.history(from)) else { continue };
-            for arc in expansion.arcs(from) {
-                let found =
-                    ngrams[seen.clone()].binary_search_by_key(&arc.word, |ngram| ngram[self.order]);
-                let (Ok(at), Some(to)) = (found, whole[arc.to.index()]) else { continue };
-                match whole[from.index()] {
-                    Some(from) => counts.add_transition(from, to, times[seen.start + at]),
-                    None => counts.add_start(to, times[seen.start + at]),
-                }
-            }
+        self.name.clear();
+        self.name
+            .extend(run.iter().flat_map(|&word| [self.between, vocabulary.name(word)]).skip(1));
+        Some(self.counts.add_state(&self.name))
+    }
+
+    /// The expansion of `model` gives the runs that were not seen, and the steps between runs.
+    fn smoothed(&mut self, model: &Model, pseudo_count: f64) -> Result<Chain> {
+        let expansion = Expansion::new(model, Histories::All, MAX_ARCS)?;
+        let run = |state| self.ending(expansion.history(state), model.vocabulary());
+        let runs = Vec::from_iter(expansion.states().map(run));
+        let mut arcs = vec![&[][..]; self.counts.states().len()];
+        for (state, run) in expansion.states().zip(&runs) {
+            run.iter().for_each(|run| arcs[run.index()] = expansion.arcs(state));
         }
-        let arcs = |state: StateId| expansion.arcs(origins[state.index()]);
-        let successors = |state| arcs(state).iter().filter_map(|arc| whole[arc.to.index()]);
-        let chain = counts.fit_among(self.pseudo_count, successors)?;
-        Ok((counts, chain))
+        let successors =
+            |run: StateId| arcs[run.index()].iter().filter_map(|arc| runs[arc.to.index()]);
+        Ok(self.counts.fit_among(pseudo_count, successors)?)
     }
 }

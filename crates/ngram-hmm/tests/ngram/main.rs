@@ -1,5 +1,7 @@
 //! The crate against textbook formulas, worked examples and its own other paths.
 
+#[cfg(feature = "chain")]
+mod chain;
 mod classifier;
 mod counting;
 mod expansion;
