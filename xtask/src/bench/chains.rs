@@ -216,18 +216,18 @@ fn words(bench: &Bench, size: Size) -> Result<()> {
         return Ok(());
     }
     let whole = fs::read_to_string(&gcide::files()?[0])?;
-    let text: String =
-        whole.split_inclusive('\n').step_by([50_000, 50, 5][size as usize]).collect();
+    let lines = |size| whole.split_inclusive('\n').step_by([50_000, 50, 5][size as usize]);
+    let text: String = lines(size).collect();
     let (input, out) =
         (format!("{} words", text.split_ascii_whitespace().count()), bench.scratch("out"));
     fs::write(bench.scratch("words"), &text)?;
-    let fit = || {
+    let fit = |text: &str| {
         let mut counts = Counts::default();
         text.lines().for_each(|line| counts.add(line.split_ascii_whitespace()));
         anyhow::Ok(counts.fit(0.0)?.save(&out)?)
     };
     if let Some(case) = bench.case(features[0], size, &input) {
-        case.library(fit)?;
+        case.library(|| fit(&text))?;
         case.cli("chain fit words -o out")?;
     }
     if let Some(case) = bench.case(features[1], size, &input) {
@@ -239,7 +239,8 @@ fn words(bench: &Bench, size: Size) -> Result<()> {
         case.cli("chain fit words --order 2 -o out")?;
     }
     if let Some(case) = bench.case(features[2], size, &input) {
-        fit()?;
+        // The text grows, and the chain stays: the large text holds the lines of the others.
+        fit(&String::from_iter(lines(if size == Size::Tiny { size } else { Size::Large })))?;
         case.library(|| {
             let chain = Chain::load(&out)?;
             let score =

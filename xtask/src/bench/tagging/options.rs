@@ -78,7 +78,8 @@ pub(super) fn run(suite: &Suite) -> Result<()> {
         }
     }
     let text = fs::read_to_string(bench.scratch(&texts::file(Format::Tokens, SIZES[1])))?;
-    for (size, count) in SIZES.into_iter().zip([2, 25, 250]) {
+    // It takes one sentence, so no input is large.
+    for (size, count) in SIZES.into_iter().zip([2, 25]) {
         if let Some(case) = bench.case("explain", size, format!("{count} words")) {
             let words: Vec<_> = text.split_ascii_whitespace().take(count).collect();
             case.library(|| Ok(unused(&english, SIZES[2])?.explain(&words, 3)?))?;
