@@ -341,3 +341,12 @@ fn faults_in_a_model_are_named() {
     });
     insta::assert_snapshot!(errors.join("\n"));
 }
+
+#[test]
+fn a_label_is_cut_off_even_where_the_whole_word_is_another_symbol() {
+    let (sandbox, corpus) = (Sandbox::new(), "a/A/B a/A/B x/A //A\na/A\n");
+    for fit in ["hmm fit --labelled", "hmm fit --labelled --iterations 9"] {
+        sandbox.ok(&format!("{fit} -o m.toml"), corpus);
+        assert_eq!(sandbox.ok("hmm score m.toml a/A/B", ""), "0.5\t-0.6931472\n", "{fit}");
+    }
+}

@@ -95,8 +95,9 @@ impl Args {
     }
 
     fn fit(&self, model: &impl Notation, lines: &[Line], context: &Context) -> Result<()> {
-        let mut data = Batch::new();
-        data.read(&mut self.sequences.reader(model), lines.iter().copied())?;
+        let (mut data, mut reader) = (Batch::new(), self.sequences.reader(model));
+        reader.is_labelled = self.new.labelled;
+        data.read(&mut reader, lines.iter().copied())?;
         let options = self.options(context);
         let bar = progress::steps("fitting", self.iterations as u64);
         let fit = model.fit_with_progress(data.sequences(), &options, move |done, total| {

@@ -9,7 +9,7 @@ use markov_core::{Alphabet, StateId, SymbolId};
 
 use super::model::form_parser;
 use super::notation::Number;
-use super::reader::Separator;
+use super::reader::{Separator, label};
 use super::sequences::Sequences;
 
 const MAX_PARAMETERS: usize = 4 * DEFAULT_BUDGET;
@@ -25,7 +25,7 @@ pub(super) struct NewModel {
     states: Option<u16>,
     /// Start a new model whose states are the labels; --states adds unnamed ones, up to N in all
     #[arg(long, conflicts_with_all = ["model", "letters"])]
-    labelled: bool,
+    pub(super) labelled: bool,
     /// The new model's form
     #[arg(long, conflicts_with = "model", value_parser = form_parser())]
     #[arg(default_value = "state-emissions")]
@@ -113,7 +113,7 @@ impl NewModel {
 
     /// A word's symbol, and its label if it has one.
     fn split<'w>(&self, word: &'w str) -> (&'w str, Option<&'w str>) {
-        let label = word.rsplit_once('/').filter(|(_, state)| self.labelled && !state.is_empty());
+        let label = label(word).filter(|_| self.labelled);
         label.map_or((word, None), |(symbol, state)| (symbol, Some(state)))
     }
 

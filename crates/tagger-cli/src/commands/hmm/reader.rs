@@ -66,11 +66,18 @@ impl Separator {
     }
 }
 
+/// A word's symbol and state, cut at its last slash.
+pub(super) fn label(word: &str) -> Option<(&str, &str)> {
+    word.rsplit_once('/').filter(|(_, state)| !state.is_empty())
+}
+
 /// Turns lines into sequences, in storage that it reuses.
 pub(super) struct Reader<'a, M: Notation> {
     model: &'a M,
     pub(super) separator: Separator,
     missing: Option<&'a str>,
+    /// Whether a [`label`] is a pin even in a word that is a symbol as a whole.
+    pub(super) is_labelled: bool,
     pub(super) observations: Vec<M::Observation>,
     pub(super) pins: Vec<Option<StateId>>,
 }
@@ -78,7 +85,8 @@ pub(super) struct Reader<'a, M: Notation> {
 impl<'a, M: Notation> Reader<'a, M> {
     pub(super) fn new(model: &'a M, letters: bool, missing: Option<&'a str>) -> Self {
         let separator = if letters { Separator::Nothing } else { model.separator() };
-        Self { model, separator, missing, observations: Vec::new(), pins: Vec::new() }
+        let (observations, pins) = (Vec::new(), Vec::new());
+        Self { model, separator, missing, is_labelled: false, observations, pins }
     }
 
     /// Reads a sequence. `SYMBOL/STATE` pins the state that emits the symbol, or that its arc enters.
@@ -89,7 +97,7 @@ impl<'a, M: Notation> Reader<'a, M> {
         self.separator.try_words(
             &composed(line),
             #[inline(always)]
-            |word| match self.read_listed(word) {
+            |word| match !(self.is_labelled && self.has_label(word)) && self.read_listed(word) {
                 true => Ok(()),
                 false => self.read_other(word, &mut misspelt),
             },
@@ -104,6 +112,10 @@ impl<'a, M: Notation> Reader<'a, M> {
 
     pub(super) fn sequence(&self) -> Sequence<'_, M::Observation> {
         Sequence::pinned(&self.observations, &self.pins)
+    }
+
+    fn has_label(&self, word: &str) -> bool {
+        self.missing != Some(word) && label(word).is_some()
     }
 
     #[inline(always)]
