@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::{Counter, Expansion, Histories, Model, Options, Smoothing, Vocabulary, WordId};
 
 /// The most arcs of the expansion.
-const MAX_ARCS: usize = 1 << 24;
+pub(crate) const MAX_ARCS: usize = 1 << 24;
 
 /// Estimates a chain whose states are runs of words or letters. It needs the feature `chain`.
 ///
@@ -56,7 +56,12 @@ impl ChainCounter {
         if text.trim_ascii().is_empty() {
             Ok(())
         } else {
-            self.counter.add_sentence(text.split_ascii_whitespace())
+            // A chain has no markers, so these are words like any other. `Runs` trims them again.
+            self.counter.add_sentence(text.split_ascii_whitespace().map(|word| match word {
+                "<s>" => "<s> ",
+                "</s>" => "</s> ",
+                word => word,
+            }))
         }
     }
 
@@ -121,15 +126,22 @@ impl Runs {
         if run[0] == WordId::START || run[self.order - 1] == WordId::END {
             return None;
         }
+        let spell = |word| match vocabulary.name(word) {
+            token if self.between.is_empty() => token,
+            token => token.trim_ascii_end(),
+        };
         self.name.clear();
-        self.name
-            .extend(run.iter().flat_map(|&word| [self.between, vocabulary.name(word)]).skip(1));
+        self.name.extend(run.iter().flat_map(|&word| [self.between, spell(word)]).skip(1));
         Some(self.counts.add_state(&self.name))
     }
 
     /// The expansion of `model` gives the runs that were not seen, and the steps between runs.
     fn smoothed(&mut self, model: &Model, pseudo_count: f64) -> Result<Chain> {
-        let expansion = Expansion::new(model, Histories::All, MAX_ARCS)?;
+        let expansion =
+            Expansion::new(model, Histories::All, MAX_ARCS).map_err(|error| match error {
+                Error::Limit { .. } => Error::ManySteps(self.order),
+                error => error,
+            })?;
         let run = |state| self.ending(expansion.history(state), model.vocabulary());
         let runs = Vec::from_iter(expansion.states().map(run));
         let mut arcs = vec![&[][..]; self.counts.states().len()];

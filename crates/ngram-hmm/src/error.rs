@@ -90,6 +90,14 @@ pub enum Error {
     #[cfg(feature = "chain")]
     #[error("no sequence is as long as the order, {0}")]
     ShortSequences(usize),
+    /// A chain of this order has too many steps to smooth.
+    #[cfg(feature = "chain")]
+    #[error(
+        "a pseudo-count goes to every step that could be taken, and at order {0} those are over \
+         the limit of {limit}; leave it out, or lower the order",
+        limit = crate::chain::MAX_ARCS
+    )]
+    ManySteps(usize),
     /// The counts make no chain.
     #[cfg(feature = "chain")]
     #[error(transparent)]

@@ -75,6 +75,7 @@ fn faults() {
         ("enumerate fixtures/dna.toml --length 99999999999", ""),
         ("fit", "\n"),
         ("fit --order 3", "a b\n"),
+        ("fit --order 7 --pseudo-count 1", "a b c d e f g h i\n"),
     ]);
     assert_snapshot!(seen);
 }
@@ -126,4 +127,35 @@ fn a_dangling_page_ranks_first() {
     }
     let both_ways = sandbox.json("chain rank --undirected --top 1", "u v");
     assert_near(&both_ways["ranks"][0]["rank"], 0.5);
+}
+
+#[test]
+fn a_chain_of_runs_reads_and_writes_plain_text() {
+    let sandbox = Sandbox::new();
+    let prob = |arguments: &str, text| sandbox.ok(&format!("chain prob m.toml {arguments}"), text);
+
+    sandbox.ok("chain fit --order 2 -o m.toml", "<s> a b </s>\n<s> a c\n");
+    assert_eq!(prob("", "<s> a  b </s>\n<s> a\n"), "0.5\n1\n");
+    for arguments in ["<s> a c", "'<s> a c'", "'<s> a' 'a c'"] {
+        assert_eq!(prob(arguments, ""), "0.5\n");
+    }
+    let listed = sandbox.ok("chain enumerate m.toml --length 5", "");
+    let mut listed = Vec::from_iter(listed.lines());
+    listed.sort_unstable();
+    assert_eq!(listed, ["<s> a b </s>\t0.5", "<s> a c\t0.5"]);
+
+    for order in ["1", "2"] {
+        sandbox.ok(&format!("chain fit --from letters --order {order} -o m.toml"), "a b\nab\n");
+        assert_eq!(prob("--letters", "a b\r\n ab\n"), "0.5\n0.5\n");
+        assert_eq!(prob("--letters a b", ""), "0.5\n");
+    }
+    sandbox.ok("chain fit --from letters --order 2 -o m.toml", "abcd\n");
+    assert_eq!(sandbox.ok("chain sample m.toml --letters --count 2", ""), "abcd\nabcd\n");
+    assert_eq!(sandbox.ok("chain sample m.toml --letters --start cd", ""), "cd\n");
+
+    // Names with blanks that do not overlap are no runs.
+    let cities = "kind = 'chain'\ntransitions.'New York'.'San Jose' = 1\n\
+                  transitions.'San Jose'.'San Jose' = 1\n";
+    let walk = sandbox.ok("chain sample - --length 3 --start 'New York'", cities);
+    assert_eq!(walk, "New York San Jose San Jose\n");
 }

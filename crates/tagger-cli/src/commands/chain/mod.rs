@@ -2,9 +2,9 @@
 
 mod analyze;
 mod fit;
-mod letters;
 mod model;
 mod rank;
+mod runs;
 mod stationary;
 mod walk;
 

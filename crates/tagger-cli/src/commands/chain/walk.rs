@@ -4,13 +4,13 @@ use std::io::Write;
 
 use anyhow::Result;
 use markov_core::StateId;
-use markov_core::chain::{Chain, ChainError};
-use markov_core::io::{Block, composed};
+use markov_core::chain::Chain;
+use markov_core::io::Block;
 use serde::Serialize;
 use serde_json::json;
 
-use super::letters::letters_per_state;
 use super::model::{ByState, ModelArgs, numbered};
+use super::runs::Runs;
 use crate::context::Context;
 use crate::output::{self, Output};
 
@@ -35,18 +35,18 @@ pub(super) struct Prob {
 impl Prob {
     pub(super) fn run(self, context: &Context) -> Result<()> {
         let (chain, mut out) = (&self.model.load(context)?, Output::standard());
-        let letters = self.letters.then(|| letters_per_state(chain));
+        let runs = Runs::new(chain, self.letters);
         if self.states.is_empty() {
             let answer_lines = |block: &Block, out: &mut Vec<u8>| {
                 for line in block.lines() {
-                    let path = path(chain, letters, line.text.split_ascii_whitespace());
+                    let path = runs.read_line(line.text);
                     self.answer(chain, &path.map_err(|cause| line.error(cause))?, context, out)?;
                 }
                 Ok(())
             };
             out.map_lines(context, context.inputs(&[]), || answer_lines)?;
         } else {
-            let path = path(chain, letters, self.states.iter().map(String::as_str));
+            let path = runs.read_arguments(&self.states);
             self.answer(chain, &path.map_err(self.model.blame())?, context, &mut out)?;
         }
         out.finish()
@@ -71,21 +71,6 @@ impl Prob {
         }
         Ok(())
     }
-}
-
-/// The states that `words` name or, given `letters`, that each run of so many letters does.
-fn path<'a>(
-    chain: &Chain,
-    letters: Option<usize>,
-    words: impl Iterator<Item = &'a str>,
-) -> Result<Vec<StateId>, ChainError> {
-    let Some(letters) = letters else { return chain.path(words) };
-    let text = composed(&words.collect::<String>()).into_owned();
-    let bounds = text.char_indices().map(|(at, _)| at).chain([text.len()]);
-    if (1..letters).contains(&text.chars().count()) {
-        return Err(ChainError::UnknownState(text));
-    }
-    chain.path(bounds.clone().zip(bounds.skip(letters)).map(|(start, end)| &text[start..end]))
 }
 
 /// Give the probability of each state, some steps after the start
@@ -139,19 +124,18 @@ impl Enumerate {
     pub(super) fn run(self, context: &Context) -> Result<()> {
         let (chain, mut out) = (self.model.load(context)?, Output::standard());
         let sequences = chain.likeliest(self.length, self.top).map_err(self.model.blame())?;
-        let listed = sequences.iter().map(|sequence| {
-            let names = sequence.states.iter().map(|&state| chain.states().name(state));
-            (names.collect::<Vec<_>>(), sequence.log_prob)
-        });
         if context.json {
-            let sequences = listed.map(
-                |(states, p)| json!({ "states": states, "prob": p.prob(), "log_prob": p.ln() }),
-            );
+            let sequences = sequences.iter().map(|sequence| {
+                let names = sequence.states.iter().map(|&state| chain.states().name(state));
+                let (states, p) = (Vec::from_iter(names), sequence.log_prob);
+                json!({ "states": states, "prob": p.prob(), "log_prob": p.ln() })
+            });
             output::write_json(&mut out, &json!({ "sequences": sequences.collect::<Vec<_>>() }))?;
         } else {
-            for (states, log_prob) in listed {
-                let states = output::printable(&states.join(" "));
-                writeln!(out, "{states}\t{}", output::probability(log_prob))?;
+            let runs = Runs::new(&chain, false);
+            for sequence in &sequences {
+                let text = output::printable(&runs.text(&sequence.states));
+                writeln!(out, "{text}\t{}", output::probability(sequence.log_prob))?;
             }
         }
         out.finish()
@@ -180,27 +164,28 @@ pub(super) struct Sample {
 impl Sample {
     pub(super) fn run(self, context: &Context) -> Result<()> {
         let (chain, mut out) = (self.model.load(context)?, Output::standard());
-        let [open, between, close] = match (context.json, self.letters) {
-            (true, _) => ["{\"states\":[", ",", "]}\n"],
-            (_, true) => ["", "", "\n"],
-            _ => ["", " ", "\n"],
-        };
+        let [open, close] = if context.json { ["{\"states\":[", "]}\n"] } else { ["", "\n"] };
         let spell = |name: &str| {
             if context.json { json!(name).to_string() } else { output::printable(name) }
         };
-        // After the first state, overlapping ones each add a single letter.
-        let shared = if self.letters && !context.json { letters_per_state(&chain) - 1 } else { 0 };
-        let later = |name: &str| {
-            between.to_owned() + &spell(&name.chars().skip(shared).collect::<String>())
+        let runs = Runs::new(&chain, self.letters);
+        let later = |(state, name)| match context.json {
+            true => (format!(",{}", spell(name)), false),
+            false => (spell(&runs.added_by(state)), runs.ends_at(state)),
         };
-        let later: Vec<_> = chain.states().names().map(later).collect();
+        let later: Vec<_> = chain.states().iter().map(later).collect();
         let (sampler, mut rng, mut text) = (chain.sampler(), context.generator(), Vec::new());
         for _ in 0..self.count {
             let mut walk = sampler.walk(&mut rng).take(self.length);
-            let first = walk.next().map(|state| spell(chain.states().name(state)));
-            write!(text, "{open}{}", first.unwrap_or_default())?;
-            for state in walk {
-                text.extend_from_slice(later[state.index()].as_bytes());
+            text.extend(open.bytes());
+            let mut has_ended = walk.next().is_none_or(|first| {
+                text.extend(spell(chain.states().name(first)).bytes());
+                later[first.index()].1
+            });
+            while !has_ended && let Some(state) = walk.next() {
+                let (added, is_last) = &later[state.index()];
+                text.extend_from_slice(added.as_bytes());
+                has_ended = *is_last;
                 if text.len() > 1 << 16 {
                     out.drain(&mut text)?;
                 }
