@@ -1,5 +1,7 @@
 //! The tags that each word of a sentence may take.
 
+use std::ops::Range;
+
 use crate::TagId;
 use crate::rows::Rows;
 
@@ -14,6 +16,12 @@ impl Allowed {
         self.0.items().is_empty()
     }
 
+    /// Whether every word at these positions may take any tag.
+    #[inline]
+    pub(crate) fn is_free_in(&self, mut positions: Range<usize>) -> bool {
+        positions.all(|position| self.at(position).is_none())
+    }
+
     /// The model's tags that are legal at `position`, in rising order, or `None` if all are. A
     /// method must choose among them, even where it would not have considered any.
     #[inline]
@@ -26,6 +34,7 @@ impl Allowed {
     }
 
     /// Adds the next position, which no tags leave free.
+    #[inline]
     pub(crate) fn push(&mut self, tags: impl IntoIterator<Item = TagId>) {
         self.0.push(tags);
     }

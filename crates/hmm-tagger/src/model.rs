@@ -32,6 +32,19 @@ pub(crate) trait Model: Send + Sync {
     fn write(&self, writer: &mut Writer<'_>) -> io::Result<()>;
 }
 
+/// A [`Decoder`] that takes many sentences at once.
+pub(crate) trait Batched {
+    /// Appends the [`Decoder::best`] tags of each of some sentences, which end after `ends` words
+    /// and may be empty.
+    fn best_together(
+        &mut self,
+        words: Words<'_>,
+        ends: &[usize],
+        allowed: &Allowed,
+        tags: &mut Vec<TagId>,
+    );
+}
+
 /// Tags sentences, and allocates nothing once it has seen one as long. Sentences are never empty,
 /// and their words are normalised.
 pub(crate) trait Decoder: Send {
@@ -43,16 +56,9 @@ pub(crate) trait Decoder: Send {
         tags: &mut Vec<TagId>,
     ) -> Result<(), TagError>;
 
-    /// As [`best`](Self::best) for each of some sentences, which end after `ends` words, may be
-    /// empty, and have no constraints. A method that gains nothing by this does nothing, and says so.
-    fn best_together(
-        &mut self,
-        _words: Words<'_>,
-        _ends: &[usize],
-        _free: &Allowed,
-        _tags: &mut Vec<TagId>,
-    ) -> bool {
-        false
+    /// Itself, if it gains by taking many sentences at once.
+    fn batched(&mut self) -> Option<&mut dyn Batched> {
+        None
     }
 
     /// Builds the sentence's trellis and returns what [`Search::run`] makes of it.

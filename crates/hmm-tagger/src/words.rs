@@ -84,7 +84,18 @@ impl<'a> Words<'a> {
     /// The words at these positions.
     #[inline]
     pub(crate) fn part(self, positions: Range<usize>) -> Self {
-        Self { text: self.text, spans: &self.spans[positions] }
+        self.with_spans(&self.spans[positions])
+    }
+
+    #[inline]
+    pub(crate) fn spans(self) -> &'a [Span] {
+        self.spans
+    }
+
+    /// Other words of the same text.
+    #[inline]
+    pub(crate) fn with_spans(self, spans: &'a [Span]) -> Self {
+        Self { spans, ..self }
     }
 
     /// The length of the word at `position` and the bytes from its start, if the text has them.

@@ -38,7 +38,7 @@ pub struct Worker<'a> {
     search: Search,
 }
 
-/// What the lexicon and the given tags say about one sentence.
+/// What the lexicon and the given tags say about the words in hand.
 struct Constraints<'a> {
     tagger: &'a Tagger,
     allowed: Allowed,
@@ -47,7 +47,7 @@ struct Constraints<'a> {
 }
 
 impl Constraints<'_> {
-    /// Takes up a sentence, and returns its words as the model must see them.
+    /// Takes up one sentence or a batch, and returns its words as the model must see them.
     #[inline]
     fn prepare<'w>(
         &mut self,
@@ -155,11 +155,12 @@ impl<'a> Worker<'a> {
         tags: &mut Vec<TagId>,
     ) -> Result<(), TagError> {
         assert!(ends.is_sorted() && ends.last().map_or(0, |&end| end) == words.len(), "wrong ends");
-        if self.tagger().legal.is_none() && !words.is_empty() {
-            let words = self.constraints.prepare(words, &[], &mut self.buffer);
-            if self.decoder.best_together(words, ends, &self.constraints.allowed, tags) {
-                return Ok(());
-            }
+        if let Some(decoder) = self.decoder.batched().filter(|_| !words.is_empty()) {
+            let (words, first) =
+                (self.constraints.prepare(words, &[], &mut self.buffer), tags.len());
+            decoder.best_together(words, ends, &self.constraints.allowed, tags);
+            self.constraints.impose(&mut tags[first..]);
+            return Ok(());
         }
         let mut start = 0;
         for &end in ends {

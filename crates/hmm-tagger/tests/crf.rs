@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use hmm_tagger::{Column, Corpus, TagId, Tagger, TrainOptions, WordBuffer};
+use hmm_tagger::{Column, Corpus, Lexicon, TagId, Tagger, TrainOptions, WordBuffer};
 use markov_core::model_file::ModelReader;
 use rand::RngExt;
 
@@ -225,9 +225,13 @@ fn sentences_tagged_together_get_the_tags_that_they_get_alone() {
         .map(|at| format!("{}{}", words[at * at % 10], &"xs"[..at % 7 / 3].repeat(at % 13)))
         .collect();
     let ends: Vec<_> = (0..300).filter(|end| end % 7 < 2).chain([300, 300]).collect();
-    for column in Column::ALL {
-        let (tagger, mut buffer, mut together) =
-            (Tagger::english(column), WordBuffer::default(), Vec::new());
+    let mut lexicon = Lexicon::default();
+    lexicon.insert("up", ["NOUN", "VERB", "NN", "VB"]).unwrap();
+    lexicon.insert("glorp", ["UNHEARD"]).unwrap();
+    let plain = Column::ALL.map(Tagger::english);
+    let bound = plain.clone().map(|tagger| tagger.with_lexicon(&lexicon).unwrap());
+    for tagger in plain.into_iter().chain(bound) {
+        let (mut buffer, mut together) = (WordBuffer::default(), Vec::new());
         tagger.worker().best_each(buffer.fill(&words), &ends, &mut together).unwrap();
         let alone = ends.windows(2).flat_map(|ends| tagger.tag(&words[ends[0]..ends[1]]).unwrap());
         assert!(alone.eq(together.iter().map(|&tag| tagger.tags().name(tag))));

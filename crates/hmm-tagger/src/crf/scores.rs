@@ -107,14 +107,22 @@ impl Scores {
     }
 
     /// Rules out the states that stand for no legal tag.
-    pub(super) fn forbid(&mut self, crf: &Crf, allowed: &Allowed) {
-        let columns = self.columns_mut().chunks_exact_mut(crf.states.width());
-        for (position, scores) in columns.enumerate() {
-            let Some(legal) = allowed.at(position) else { continue };
-            for (state, score) in scores[..crf.states.len()].iter_mut().enumerate() {
-                if !legal.iter().any(|&tag| crf.states.holds(state, tag)) {
-                    *score = FORBIDDEN;
+    #[inline(always)]
+    pub(super) fn forbid<S: Simd>(&mut self, simd: S, crf: &Crf, allowed: &Allowed) {
+        let (states, width) = (&crf.states, crf.states.width());
+        for start in (0..width).step_by(LANES) {
+            let lanes = i16x32::from_fn(simd, |lane| (start + lane) as i16);
+            let tags = i16x32::from_fn(simd, |lane| states.tag(start + lane).0 as i16);
+            let is_padding = lanes.simd_ge(states.len() as i16);
+            for (position, scores) in self.columns_mut().chunks_exact_mut(width).enumerate() {
+                let Some(legal) = allowed.at(position) else { continue };
+                let (scores, mut kept) = (&mut scores[start..][..LANES], is_padding);
+                for tag in legal {
+                    let home = states.homes[tag.index()];
+                    kept |= tags.simd_eq(tag.0 as i16) | lanes.simd_eq(i16::from(home));
                 }
+                kept.select(i16x32::from_slice(simd, scores), i16x32::splat(simd, FORBIDDEN))
+                    .store_slice(scores);
             }
         }
     }

@@ -1,11 +1,13 @@
 //! Tagging with integer scores, in stages that each settle the words no longer in doubt.
 
+mod groups;
 #[cfg(test)]
 mod tests;
 
 use fearless_simd::{Level, dispatch, prelude::*};
 use markov_core::trellis::integer::IntegerDecoder;
 
+use self::groups::Group;
 use super::features::REACH;
 use super::lattice::Lattice;
 use super::leads::Leads;
@@ -13,12 +15,11 @@ use super::scores::Scores;
 use super::states::MAX_STATES;
 use super::{Crf, with_width};
 use crate::allowed::Allowed;
-use crate::model::Decoder;
+use crate::model::{Batched, Decoder};
 use crate::search::Search;
 use crate::{TagError, TagId, Words};
 
-/// Words, and how many there are up to the end of each sentence. Only one sentence at a time may
-/// have constraints.
+/// Words, and how many there are up to the end of each sentence.
 type Sentences<'a> = (Words<'a>, &'a [usize]);
 
 /// A worker's storage, which outlives it.
@@ -30,6 +31,7 @@ pub(super) struct Scratch {
     path: Vec<u32>,
     positions: Vec<u32>,
     lattice: Lattice,
+    group: Group,
 }
 
 impl Scratch {
@@ -46,7 +48,7 @@ impl Scratch {
         scores.start(simd, crf, width, words, ends);
         let leads = Leads::new(crf.caution, !allowed.is_free());
         if !allowed.is_free() {
-            scores.forbid(crf, allowed);
+            scores.forbid(simd, crf, allowed);
         }
         let edges = ends[..ends.len() - 1]
             .iter()
@@ -73,7 +75,7 @@ impl Scratch {
         positions.extend(0..words.len() as u32);
         scores.start(simd, crf, width, words, &[words.len()]);
         scores.add_links(simd, crf, width, positions);
-        scores.forbid(crf, allowed);
+        scores.forbid(simd, crf, allowed);
         let columns = scores.columns_mut();
         for raise in (0..12).map(|doublings| 1 << doublings) {
             viterbi.settle(simd, columns, width, 2 * crf.moves.spread(), []);
@@ -139,6 +141,22 @@ impl Drop for CrfDecoder<'_> {
     }
 }
 
+impl Batched for CrfDecoder<'_> {
+    fn best_together(
+        &mut self,
+        words: Words<'_>,
+        ends: &[usize],
+        allowed: &Allowed,
+        tags: &mut Vec<TagId>,
+    ) {
+        if allowed.is_free() {
+            self.tag((words, ends), allowed, tags);
+        } else {
+            self.tag_in_groups((words, ends), allowed, tags);
+        }
+    }
+}
+
 impl Decoder for CrfDecoder<'_> {
     fn best(
         &mut self,
@@ -150,15 +168,8 @@ impl Decoder for CrfDecoder<'_> {
         Ok(())
     }
 
-    fn best_together(
-        &mut self,
-        words: Words<'_>,
-        ends: &[usize],
-        free: &Allowed,
-        tags: &mut Vec<TagId>,
-    ) -> bool {
-        self.tag((words, ends), free, tags);
-        true
+    fn batched(&mut self) -> Option<&mut dyn Batched> {
+        Some(self)
     }
 
     fn search(
