@@ -1,9 +1,13 @@
 //! Visible chains of higher order, whose states are the histories of an n-gram model.
 
-use markov_core::StateId;
+use std::ops::Range;
+
 use markov_core::chain::{Chain, Counts};
+use markov_core::{StateId, huge_pages};
 
 use crate::error::{Error, Result};
+use crate::estimate::links::Links;
+use crate::spill::Budget;
 use crate::{Counter, Expansion, Histories, Model, Options, Smoothing, Vocabulary, WordId};
 
 /// The most arcs of the expansion.
@@ -86,25 +90,16 @@ impl ChainCounter {
     /// 2²⁴ steps.
     pub fn fit(self) -> Result<(Counts, Chain)> {
         let between = if self.has_words { " " } else { "" };
-        let mut runs =
-            Runs { counts: Counts::default(), order: self.order, between, name: String::new() };
-        let (ngrams, mut from) = (self.counter.count()?, None);
-        // An n-gram comes before its extensions, so `from` is the run that they begin with.
-        ngrams.for_each(|ngram, count| {
-            let run = runs.ending(ngram, ngrams.vocabulary());
-            match (from, run) {
-                _ if ngram.len() <= self.order => from = run,
-                (_, Some(to)) if ngram[0] == WordId::START => runs.counts.add_start(to, count),
-                (Some(from), Some(to)) => runs.counts.add_transition(from, to, count),
-                _ => {}
-            }
-        })?;
+        let mut runs = Runs { counts: Counts::default(), order: self.order, between };
+        let ngrams = self.counter.count()?;
+        runs.count(&ngrams)?;
         if runs.counts.states().is_empty() {
             return Err(Error::ShortSequences(self.order));
         }
         let chain = if self.pseudo_count > 0.0 {
             runs.smoothed(&ngrams.estimate()?.into_model()?, self.pseudo_count)?
         } else {
+            drop(ngrams);
             runs.counts.fit(self.pseudo_count)?
         };
         Ok((runs.counts, chain))
@@ -116,23 +111,65 @@ struct Runs {
     counts: Counts,
     order: usize,
     between: &'static str,
-    name: String,
 }
 
 impl Runs {
-    /// The state in which `tokens` end, unless they are too few or it would hold a marker.
-    fn ending(&mut self, tokens: &[WordId], vocabulary: &Vocabulary) -> Option<StateId> {
-        let run = &tokens[tokens.len().checked_sub(self.order)?..];
-        if run[0] == WordId::START || run[self.order - 1] == WordId::END {
-            return None;
+    /// Each longest n-gram is a step from its context to its suffix.
+    fn count(&mut self, ngrams: &crate::Counts) -> Result<()> {
+        let mut contexts = Vec::new();
+        ngrams.for_each(|ngram, _| {
+            if ngram.len() == self.order {
+                // The first order also has places for words that were not seen.
+                if let [word] = ngram {
+                    contexts.resize(word.index(), WordId::START);
+                }
+                contexts.extend_from_slice(ngram);
+            }
+        })?;
+        let states = self.add_states(contexts.chunks(self.order), ngrams.vocabulary());
+        let links = Links::new(&ngrams.levels, Budget(None))?;
+        let mut followers = ngrams.levels[self.order - 1].followers.cursor();
+        let mut times = ngrams.levels[self.order].counts.cursor();
+        let mut suffixes = links.suffixes[self.order - 1].cursor();
+        for &from in &states {
+            for _ in 0..followers.next()? {
+                match (from, states[suffixes.next()? as usize], times.next()?) {
+                    (Some(from), Some(to), times) => self.counts.add_transition(from, to, times),
+                    (None, Some(to), times) => self.counts.add_start(to, times),
+                    (_, None, _) => {}
+                }
+            }
         }
-        let spell = |word| match vocabulary.name(word) {
-            token if self.between.is_empty() => token,
-            token => token.trim_ascii_end(),
-        };
-        self.name.clear();
-        self.name.extend(run.iter().flat_map(|&word| [self.between, spell(word)]).skip(1));
-        Some(self.counts.add_state(&self.name))
+        Ok(())
+    }
+
+    /// The state of each history, unless it is too short or holds a marker.
+    fn add_states<'a>(
+        &mut self,
+        histories: impl Iterator<Item = &'a [WordId]>,
+        vocabulary: &Vocabulary,
+    ) -> Vec<Option<StateId>> {
+        let tokens =
+            huge_pages::collect(vocabulary.ids().map(|word| match vocabulary.name(word) {
+                token if self.between.is_empty() => token,
+                token => token.trim_ascii_end(),
+            }));
+        // Spelling all the names first lets their reads from memory overlap.
+        let mut text = String::new();
+        let names = huge_pages::collect(histories.map(|run| {
+            let start = text.len();
+            if run.len() == self.order
+                && run[0] != WordId::START
+                && run[self.order - 1] != WordId::END
+            {
+                text.extend(
+                    run.iter().flat_map(|word| [self.between, tokens[word.index()]]).skip(1),
+                );
+            }
+            start..text.len()
+        }));
+        let state = |name: Range<_>| (!name.is_empty()).then(|| self.counts.add_state(&text[name]));
+        huge_pages::collect(names.into_iter().map(state))
     }
 
     /// The expansion of `model` gives the runs that were not seen, and the steps between runs.
@@ -142,8 +179,8 @@ impl Runs {
                 Error::Limit { .. } => Error::ManySteps(self.order),
                 error => error,
             })?;
-        let run = |state| self.ending(expansion.history(state), model.vocabulary());
-        let runs = Vec::from_iter(expansion.states().map(run));
+        let histories = expansion.states().map(|state| expansion.history(state));
+        let runs = self.add_states(histories, model.vocabulary());
         let mut arcs = vec![&[][..]; self.counts.states().len()];
         for (state, run) in expansion.states().zip(&runs) {
             run.iter().for_each(|run| arcs[run.index()] = expansion.arcs(state));

@@ -12,9 +12,9 @@ use crate::error::{Error, Result};
 use crate::search::{BATCH, Followers, Search};
 use crate::spill::{Budget, Column, Part, route};
 
-pub(super) struct Links {
+pub(crate) struct Links {
     /// For each order from 2, where each n-gram's suffix stands in the order below.
-    pub(super) suffixes: Vec<Column<u32>>,
+    pub(crate) suffixes: Vec<Column<u32>>,
     /// For each order but the highest, how many different words come before each n-gram.
     pub(super) predecessors: Vec<Column<u32>>,
 }
@@ -28,7 +28,7 @@ struct Question {
 }
 
 impl Links {
-    pub(super) fn new(levels: &[CountLevel], budget: Budget) -> Result<Self> {
+    pub(crate) fn new(levels: &[CountLevel], budget: Budget) -> Result<Self> {
         let mut links = Self { suffixes: Vec::new(), predecessors: Vec::new() };
         let vocabulary = levels[0].words.len();
         let mut root = Column::new(budget);

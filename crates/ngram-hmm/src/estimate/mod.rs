@@ -5,7 +5,7 @@
 //! also the backoff weight of h.
 
 mod contexts;
-mod links;
+pub(crate) mod links;
 
 use std::io;
 
