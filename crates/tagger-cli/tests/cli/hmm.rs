@@ -350,3 +350,12 @@ fn a_label_is_cut_off_even_where_the_whole_word_is_another_symbol() {
         assert_eq!(sandbox.ok("hmm score m.toml a/A/B", ""), "0.5\t-0.6931472\n", "{fit}");
     }
 }
+
+#[test]
+fn a_missing_word_with_a_slash_is_no_label() {
+    let sandbox = Sandbox::new();
+    let [slashed, plain] = ["N/A", "NA"].map(|gap| {
+        sandbox.ok(&format!("hmm fit --labelled --missing {gap}"), &format!("a/X {gap} b/Y a/X\n"))
+    });
+    assert_eq!(slashed, plain);
+}

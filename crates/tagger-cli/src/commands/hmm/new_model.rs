@@ -128,7 +128,8 @@ impl NewModel {
         let wanted = if self.gaussian.is_some() { 1 } else { usize::MAX };
         for line in lines {
             separator.words(&composed(line.text), |word| {
-                let (symbol, label) = self.split(word);
+                let (symbol, label) =
+                    if sequences.is_missing(word) { (word, None) } else { self.split(word) };
                 label.into_iter().for_each(|state| _ = states.intern(state));
                 if !sequences.is_missing(symbol) && symbols.len() < wanted {
                     symbols.intern(symbol);
