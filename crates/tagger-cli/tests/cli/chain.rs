@@ -139,6 +139,7 @@ fn a_chain_of_runs_reads_and_writes_plain_text() {
     for arguments in ["<s> a c", "'<s> a c'", "'<s> a' 'a c'"] {
         assert_eq!(prob(arguments, ""), "0.5\n");
     }
+    assert!(sandbox.check("chain prob m.toml '<s> a' 'a d'", "").contains("\"a d\""));
     let listed = sandbox.ok("chain enumerate m.toml --length 5", "");
     let mut listed = Vec::from_iter(listed.lines());
     listed.sort_unstable();
@@ -152,10 +153,14 @@ fn a_chain_of_runs_reads_and_writes_plain_text() {
     sandbox.ok("chain fit --from letters --order 2 -o m.toml", "abcd\n");
     assert_eq!(sandbox.ok("chain sample m.toml --letters --count 2", ""), "abcd\nabcd\n");
     assert_eq!(sandbox.ok("chain sample m.toml --letters --start cd", ""), "cd\n");
+    assert_eq!(sandbox.ok("chain enumerate m.toml --letters --length 9", ""), "abcd\t1\n");
+    assert_eq!(prob("--letters", "\u{a0}ab cd\n"), "1\n");
 
     // Names with blanks that do not overlap are no runs.
     let cities = "kind = 'chain'\ntransitions.'New York'.'San Jose' = 1\n\
                   transitions.'San Jose'.'San Jose' = 1\n";
     let walk = sandbox.ok("chain sample - --length 3 --start 'New York'", cities);
     assert_eq!(walk, "New York San Jose San Jose\n");
+    let mixed = "kind = 'chain'\nstart.A = 1\ntransitions.A.B = 1\ntransitions.B.'the end' = 1\n";
+    assert_eq!(sandbox.ok("chain prob - --letters A B", mixed), "1\n");
 }

@@ -16,36 +16,43 @@ pub(super) struct Runs<'a> {
 
 impl<'a> Runs<'a> {
     pub(super) fn new(chain: &'a Chain, letters: bool) -> Self {
-        let is_blank = |letter: char| letter.is_ascii_whitespace();
-        let has_blanks = letters && chain.states().names().any(|name| name.contains(is_blank));
-        let runs = Self { chain, between: if letters { "" } else { " " }, length: 1, has_blanks };
+        let between = if letters { "" } else { " " };
+        let runs = Self { chain, between, length: 1, has_blanks: false };
         let (mut states, length) = (chain.states().ids(), runs.tokens(StateId(0)).count());
         let moves_on = |from| chain.transitions(from).all(|(to, _)| runs.overlaps(from, to));
         let is_run = |state| {
             runs.tokens(state).count() == length && (moves_on(state) || runs.absorbs(state))
         };
         let slides = length > 1 && states.clone().all(is_run) && states.any(moves_on);
-        Self { length: if slides { length } else { 1 }, ..runs }
+        let length = if slides { length } else { 1 };
+        let has_blank = |name: &str| {
+            name.contains(|letter: char| letter.is_ascii_whitespace())
+                && name.chars().count() == length
+        };
+        Self { length, has_blanks: letters && chain.states().names().any(has_blank), ..runs }
     }
 
     /// The states that a line passes through. As in fitting, blanks at its ends do not count.
     pub(super) fn read_line(&self, line: &str) -> Result<Vec<StateId>, ChainError> {
+        let (line, words) = (line.trim(), line.trim().split_ascii_whitespace());
         if self.has_blanks {
-            self.slide(line.trim())
+            self.slide(line)
+        } else if self.length == 1 && !self.between.is_empty() {
+            self.chain.path(words)
         } else {
-            self.read_words(line.split_ascii_whitespace())
+            self.slide(&Vec::from_iter(words).join(self.between))
         }
     }
 
     /// The states that a command's arguments pass through. They may be whole runs of words.
     pub(super) fn read_arguments(&self, words: &[String]) -> Result<Vec<StateId>, ChainError> {
+        let is_state = |word: &String| self.length == 1 || self.cut(word).count() == self.length;
         if self.has_blanks {
-            return self.slide(&words.join(" "));
-        }
-        let whole = (!self.between.is_empty()).then(|| self.chain.path(words));
-        match whole {
-            Some(path) if path.is_ok() || self.length == 1 => path,
-            _ => self.read_line(&words.join(" ")),
+            self.slide(&words.join(" "))
+        } else if !self.between.is_empty() && words.iter().all(is_state) {
+            self.chain.path(words)
+        } else {
+            self.read_line(&words.join(" "))
         }
     }
 
@@ -65,16 +72,6 @@ impl<'a> Runs<'a> {
         let first = walk.first().map(|&state| self.chain.states().name(state).to_owned());
         let steps = walk.windows(2).take_while(|step| !self.ends_at(step[0]));
         first.into_iter().chain(steps.map(|step| self.added_by(step[1]))).collect()
-    }
-
-    fn read_words<'w>(
-        &self,
-        words: impl Iterator<Item = &'w str>,
-    ) -> Result<Vec<StateId>, ChainError> {
-        if self.length == 1 && !self.between.is_empty() {
-            return self.chain.path(words);
-        }
-        self.slide(&Vec::from_iter(words).join(self.between))
     }
 
     fn slide(&self, text: &str) -> Result<Vec<StateId>, ChainError> {

@@ -118,6 +118,9 @@ pub(super) struct Enumerate {
     /// List at most this many
     #[arg(short = 'k', long, alias = "nbest", value_name = "K", default_value_t = 20)]
     top: usize,
+    /// Write each sequence as one run of letters
+    #[arg(long)]
+    letters: bool,
 }
 
 impl Enumerate {
@@ -132,7 +135,7 @@ impl Enumerate {
             });
             output::write_json(&mut out, &json!({ "sequences": sequences.collect::<Vec<_>>() }))?;
         } else {
-            let runs = Runs::new(&chain, false);
+            let runs = Runs::new(&chain, self.letters);
             for sequence in &sequences {
                 let text = output::printable(&runs.text(&sequence.states));
                 writeln!(out, "{text}\t{}", output::probability(sequence.log_prob))?;
