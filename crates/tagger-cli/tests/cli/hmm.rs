@@ -355,7 +355,7 @@ fn a_label_is_cut_off_even_where_the_whole_word_is_another_symbol() {
 fn a_missing_word_with_a_slash_is_no_label() {
     let sandbox = Sandbox::new();
     let [slashed, plain] = ["N/A", "NA"].map(|gap| {
-        sandbox.ok(&format!("hmm fit --labelled --missing {gap}"), &format!("a/X {gap} b/Y a/X\n"))
+        sandbox.ok(&format!("hmm fit --labelled --missing {gap}"), format!("a/X {gap} b/Y a/X\n"))
     });
     assert_eq!(slashed, plain);
 }
