@@ -106,9 +106,12 @@ impl Scores {
         }
     }
 
-    /// Rules out the states that stand for no legal tag.
+    /// Rules out the states that [hold](super::states::States::holds) no legal tag, a vector at a time.
     #[inline(always)]
     pub(super) fn forbid<S: Simd>(&mut self, simd: S, crf: &Crf, allowed: &Allowed) {
+        if allowed.is_free() {
+            return;
+        }
         let (states, width) = (&crf.states, crf.states.width());
         for start in (0..width).step_by(LANES) {
             let lanes = i16x32::from_fn(simd, |lane| (start + lane) as i16);

@@ -47,9 +47,7 @@ impl Scratch {
         let Self { scores, viterbi, path, .. } = self;
         scores.start(simd, crf, width, words, ends);
         let leads = Leads::new(crf.caution, !allowed.is_free());
-        if !allowed.is_free() {
-            scores.forbid(simd, crf, allowed);
-        }
+        scores.forbid(simd, crf, allowed);
         let edges = ends[..ends.len() - 1]
             .iter()
             .enumerate()
@@ -116,6 +114,7 @@ impl<'a> CrfDecoder<'a> {
         dispatch!(self.level, simd => with_width!(width => scratch.find_path(simd, crf, width, sentences, allowed)));
     }
 
+    /// Here `allowed` has a row for each column, so also for the edges between sentences.
     fn tag(&mut self, sentences: Sentences<'_>, allowed: &Allowed, tags: &mut Vec<TagId>) {
         self.find_path(sentences, allowed);
         let (crf, Scratch { scores, path, .. }, mut start) = (self.crf, &self.scratch, 0);

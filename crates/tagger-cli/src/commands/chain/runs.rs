@@ -34,7 +34,8 @@ impl<'a> Runs<'a> {
 
     /// The states that a line passes through. As in fitting, blanks at its ends do not count.
     pub(super) fn read_line(&self, line: &str) -> Result<Vec<StateId>, ChainError> {
-        let (line, words) = (line.trim(), line.trim().split_ascii_whitespace());
+        let line = line.trim();
+        let words = line.split_ascii_whitespace();
         if self.has_blanks {
             self.slide(line)
         } else if self.length == 1 && !self.between.is_empty() {

@@ -171,10 +171,11 @@ impl Sample {
         let spell = |name: &str| {
             if context.json { json!(name).to_string() } else { output::printable(name) }
         };
-        let runs = Runs::new(&chain, self.letters);
-        let later = |(state, name)| match context.json {
-            true => (format!(",{}", spell(name)), false),
-            false => (spell(&runs.added_by(state)), runs.ends_at(state)),
+        let runs = (!context.json).then(|| Runs::new(&chain, self.letters));
+        // What a step into each state writes, and whether the walk ends there.
+        let later = |(state, name)| match &runs {
+            None => (format!(",{}", spell(name)), false),
+            Some(runs) => (spell(&runs.added_by(state)), runs.ends_at(state)),
         };
         let later: Vec<_> = chain.states().iter().map(later).collect();
         let (sampler, mut rng, mut text) = (chain.sampler(), context.generator(), Vec::new());

@@ -87,17 +87,17 @@ impl NewModel {
         for line in lines {
             let first = pins.len();
             pins.extend(silent.then_some(None));
-            Separator::Space.words(&composed(line.text), |word| match self.split(word) {
-                ("", Some(state)) if pins[first..] == [None] => {
-                    pins[first] = Some(states.intern(state))
+            Separator::Space.words(&composed(line.text), |word| {
+                match self.split(sequences, word) {
+                    ("", Some(state)) if pins[first..] == [None] => {
+                        pins[first] = Some(states.intern(state))
+                    }
+                    (symbol, Some(state)) if !sequences.is_missing(symbol) => {
+                        observations.push(symbols.intern(symbol));
+                        pins.push(Some(states.intern(state)));
+                    }
+                    _ => is_whole = false,
                 }
-                (symbol, Some(state))
-                    if !sequences.is_missing(symbol) && !sequences.is_missing(word) =>
-                {
-                    observations.push(symbols.intern(symbol));
-                    pins.push(Some(states.intern(state)));
-                }
-                _ => is_whole = false,
             });
             if !is_whole || pins.get(first) == Some(&None) {
                 return Ok(None);
@@ -112,8 +112,8 @@ impl NewModel {
     }
 
     /// A word's symbol, and its label if it has one.
-    fn split<'w>(&self, word: &'w str) -> (&'w str, Option<&'w str>) {
-        let label = label(word).filter(|_| self.labelled);
+    fn split<'w>(&self, sequences: &Sequences, word: &'w str) -> (&'w str, Option<&'w str>) {
+        let label = label(word).filter(|_| self.labelled && !sequences.is_missing(word));
         label.map_or((word, None), |(symbol, state)| (symbol, Some(state)))
     }
 
@@ -128,8 +128,7 @@ impl NewModel {
         let wanted = if self.gaussian.is_some() { 1 } else { usize::MAX };
         for line in lines {
             separator.words(&composed(line.text), |word| {
-                let (symbol, label) =
-                    if sequences.is_missing(word) { (word, None) } else { self.split(word) };
+                let (symbol, label) = self.split(sequences, word);
                 label.into_iter().for_each(|state| _ = states.intern(state));
                 if !sequences.is_missing(symbol) && symbols.len() < wanted {
                     symbols.intern(symbol);
